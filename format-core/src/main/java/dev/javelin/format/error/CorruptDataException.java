@@ -1,0 +1,16 @@
+package dev.javelin.format.error;
+
+import org.jspecify.annotations.Nullable;
+
+/** Stored bytes are damaged or break the format's rules. */
+public final class CorruptDataException extends LanceException {
+  private static final long serialVersionUID = 1L;
+
+  public CorruptDataException(String message) {
+    super(message);
+  }
+
+  public CorruptDataException(String message, @Nullable Throwable cause) {
+    super(message, cause);
+  }
+}

@@ -1,0 +1,16 @@
+package dev.javelin.format.error;
+
+import org.jspecify.annotations.Nullable;
+
+/** The caller's option, schema, value or argument is not acceptable. Nothing was committed. */
+public final class InvalidInputException extends LanceException {
+  private static final long serialVersionUID = 1L;
+
+  public InvalidInputException(String message) {
+    super(message);
+  }
+
+  public InvalidInputException(String message, @Nullable Throwable cause) {
+    super(message, cause);
+  }
+}

@@ -1,0 +1,16 @@
+package dev.javelin.format.error;
+
+import org.jspecify.annotations.Nullable;
+
+/** The base of every exception that Javelin throws. */
+public class LanceException extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  public LanceException(String message) {
+    super(message);
+  }
+
+  public LanceException(String message, @Nullable Throwable cause) {
+    super(message, cause);
+  }
+}

@@ -1,0 +1,221 @@
+package dev.javelin.format.internal.column;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Byte strings, in one of two states. Plain: row {@code i} is {@code data[offsets[i]]} up to {@code
+ * offsets[i + 1]}. Encoded: each row is a key into a shared dictionary, a plain column that nobody
+ * changes any more. {@link #bytes}, {@link #start} and {@link #length} work in both; the column
+ * turns plain by itself when it is given a value from anywhere else.
+ */
+public final class BinaryColumn extends Column {
+  private int[] offsets = {0};
+  private byte[] data = {};
+  private int[] keys = {};
+  private @Nullable BinaryColumn dictionary;
+
+  /** The array that holds every row's bytes. */
+  public byte[] bytes() {
+    return dictionary == null ? data : dictionary.data;
+  }
+
+  public int start(int row) {
+    return dictionary == null ? offsets[row] : dictionary.offsets[keys[row]];
+  }
+
+  public int length(int row) {
+    return dictionary == null ? offsets[row + 1] - offsets[row] : dictionary.length(keys[row]);
+  }
+
+  /** A copy of one value. */
+  public byte[] get(int row) {
+    return Arrays.copyOfRange(bytes(), start(row), start(row) + length(row));
+  }
+
+  /** The dictionary, if the column is encoded. Its own null flags do not count. */
+  public @Nullable BinaryColumn dictionary() {
+    return dictionary;
+  }
+
+  /** The keys of an encoded column; each is valid, under a null too. */
+  public int[] keys() {
+    return keys;
+  }
+
+  /** The offsets into {@link #bytes}. Makes the column plain, so call it before that. */
+  public int[] offsets() {
+    flatten();
+    return offsets;
+  }
+
+  /**
+   * Makes the column plain, with room for more rows and bytes. The caller fills {@link #bytes} from
+   * {@code offsets()[size()]} on, sets each new row's end offset, and calls {@link #advance}.
+   */
+  public void reserve(int rows, long byteCount) {
+    flatten();
+    if (size + (long) rows >= offsets.length) {
+      offsets = Arrays.copyOf(offsets, Capacity.grow(offsets.length, size + 1L + rows));
+    }
+    if (offsets[size] + byteCount > data.length) {
+      data = Arrays.copyOf(data, Capacity.grow(data.length, offsets[size] + byteCount));
+    }
+  }
+
+  /** Counts rows that were filled in after {@link #reserve}. */
+  public void advance(int rows) {
+    size += rows;
+  }
+
+  /** Adds one value for the caller to fill, and returns where it starts in {@link #bytes}. */
+  public int extend(int length) {
+    reserve(1, length);
+    int start = offsets[size];
+    offsets[++size] = start + length;
+    return start;
+  }
+
+  public void appendValue(byte[] value, int offset, int length) {
+    int start = extend(length);
+    System.arraycopy(value, offset, data, start, length);
+  }
+
+  public void appendValue(byte[] value) {
+    appendValue(value, 0, value.length);
+  }
+
+  /** Appends entries of a plain dictionary, staying encoded if it is the only one so far. */
+  public void appendKeys(BinaryColumn values, int[] newKeys, int from, int count) {
+    if (count == 0) {
+      return;
+    }
+    if (adopt(values)) {
+      int start = extendKeys(count);
+      System.arraycopy(newKeys, from, keys, start, count);
+    } else {
+      copyRows(values, newKeys, from, count);
+    }
+  }
+
+  /** Replaces keys by their values. */
+  public void flatten() {
+    BinaryColumn values = dictionary;
+    if (values != null) {
+      int rows = size;
+      dictionary = null;
+      size = 0;
+      copyRows(values, keys, 0, rows);
+    }
+  }
+
+  @Override
+  public void appendBlanks(int count) {
+    if (count > 0) {
+      reserve(count, 0);
+      Arrays.fill(offsets, size + 1, size + 1 + count, offsets[size]);
+      size += count;
+    }
+  }
+
+  @Override
+  void appendBeneathNulls(int count) {
+    if (dictionary == null) {
+      appendBlanks(count);
+    } else {
+      int start = extendKeys(count);
+      Arrays.fill(keys, start, size, 0);
+    }
+  }
+
+  @Override
+  public BinaryColumn newEmpty() {
+    return new BinaryColumn();
+  }
+
+  @Override
+  public long byteSize(int from, int count) {
+    long total = (long) Integer.BYTES * count;
+    if (dictionary == null) {
+      return total + offsets[from + count] - offsets[from];
+    }
+    for (int row = from; row < from + count; row++) {
+      total += isNull(row) ? 0 : length(row);
+    }
+    return total;
+  }
+
+  @Override
+  long retainedValueBytes() {
+    return data.length + (long) Integer.BYTES * (offsets.length + keys.length);
+  }
+
+  @Override
+  void appendValues(Column source, int from, int count) {
+    BinaryColumn other = (BinaryColumn) source;
+    if (other.dictionary != null) {
+      appendKeys(other.dictionary, other.keys, from, count);
+      return;
+    }
+    int first = other.offsets[from];
+    int byteCount = other.offsets[from + count] - first;
+    reserve(count, byteCount);
+    int shift = offsets[size] - first;
+    System.arraycopy(other.data, first, data, offsets[size], byteCount);
+    for (int i = 1; i <= count; i++) {
+      offsets[size + i] = other.offsets[from + i] + shift;
+    }
+    size += count;
+  }
+
+  @Override
+  void gatherValues(Column source, int[] rows, int from, int count) {
+    BinaryColumn other = (BinaryColumn) source;
+    if (other.dictionary != null && adopt(other.dictionary)) {
+      int start = extendKeys(count);
+      for (int i = 0; i < count; i++) {
+        keys[start + i] = other.keys[rows[from + i]];
+      }
+    } else {
+      copyRows(other, rows, from, count);
+    }
+  }
+
+  @Override
+  void truncateValues(int newSize) {
+    if (newSize == 0) {
+      dictionary = null;
+    }
+  }
+
+  private boolean adopt(BinaryColumn values) {
+    if (size == 0) {
+      dictionary = values;
+    }
+    return dictionary == values;
+  }
+
+  private int extendKeys(int count) {
+    if (size + (long) count > keys.length) {
+      keys = Arrays.copyOf(keys, Capacity.grow(keys.length, size + (long) count));
+    }
+    size += count;
+    return size - count;
+  }
+
+  private void copyRows(BinaryColumn source, int[] rows, int from, int count) {
+    long byteCount = 0;
+    for (int i = from; i < from + count; i++) {
+      byteCount += source.length(rows[i]);
+    }
+    reserve(count, byteCount);
+    byte[] in = source.bytes();
+    int end = offsets[size];
+    for (int i = from; i < from + count; i++) {
+      int length = source.length(rows[i]);
+      System.arraycopy(in, source.start(rows[i]), data, end, length);
+      end += length;
+      offsets[++size] = end;
+    }
+  }
+}

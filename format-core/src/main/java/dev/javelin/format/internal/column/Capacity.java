@@ -1,0 +1,25 @@
+package dev.javelin.format.internal.column;
+
+import dev.javelin.format.error.UnsupportedFeatureException;
+
+/** How columns' arrays grow. */
+final class Capacity {
+  private static final int MAX_ARRAY_LENGTH = Integer.MAX_VALUE - 16;
+
+  private Capacity() {}
+
+  static int grow(int current, long needed) {
+    long length = Math.max(checked(needed), current + (current >> 1) + 16L);
+    return (int) Math.min(length, MAX_ARRAY_LENGTH);
+  }
+
+  static int checked(long needed) {
+    if (needed < 0 || needed > MAX_ARRAY_LENGTH) {
+      throw new UnsupportedFeatureException(
+          ("One batch of a column needs %d bytes or items, and the limit is 2 GiB."
+                  + " Store values this large as blobs, and stream them.")
+              .formatted(needed));
+    }
+    return (int) needed;
+  }
+}

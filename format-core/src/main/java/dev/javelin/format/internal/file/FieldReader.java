@@ -1,0 +1,31 @@
+package dev.javelin.format.internal.file;
+
+import dev.javelin.format.internal.column.Column;
+
+/**
+ * Reads one top-level field of one file, on one thread. Rows count from the file's first. Reads
+ * append to a column made by {@code Columns.create} for the projected field; they may come in any
+ * order, and are cheapest when they ascend.
+ */
+public interface FieldReader {
+  /** Appends consecutive rows. */
+  void read(int firstRow, int count, Column out);
+
+  /** Appends the strictly ascending rows from {@code rows[from]} on, fetching only their chunks. */
+  void read(int[] rows, int from, int count, Column out);
+
+  /**
+   * How many rows from {@code firstRow} on decode to about {@code maxBytes} or less: at least one,
+   * and at most {@code maxRows}. It may read page metadata, but should not read values.
+   */
+  int rowsWithin(int firstRow, int maxRows, long maxBytes);
+
+  /** Says that most of these rows are about to be read in order, so reading ahead in them pays. */
+  default void willScan(int firstRow, int count) {}
+
+  /**
+   * Says that these strictly ascending rows are about to be read. Callers tell every field before
+   * they read any, so that on a remote store the requests overlap.
+   */
+  default void willTake(int[] rows, int from, int count) {}
+}

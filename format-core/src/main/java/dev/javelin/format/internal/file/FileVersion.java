@@ -1,0 +1,85 @@
+package dev.javelin.format.internal.file;
+
+import dev.javelin.format.error.UnsupportedFeatureException;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Optional;
+
+/** The data file formats, and the one place that knows how each is spelled. */
+public enum FileVersion {
+  V2_0(0),
+  V2_1(1),
+  V2_2(2),
+  /** Unstable in the reference, so written only on request. */
+  V2_3(3);
+
+  /** What a new table gets. */
+  public static final FileVersion DEFAULT = V2_2;
+
+  private final int minor;
+
+  FileVersion(int minor) {
+    this.minor = minor;
+  }
+
+  /** The major number in a manifest. */
+  public int major() {
+    return 2;
+  }
+
+  /** The minor number in a manifest. */
+  public int minor() {
+    return minor;
+  }
+
+  /** The major number in a file's footer, where 2.0 goes by its draft number 0.3. */
+  public int footerMajor() {
+    return this == V2_0 ? 0 : major();
+  }
+
+  public int footerMinor() {
+    return this == V2_0 ? 3 : minor;
+  }
+
+  public boolean isAtLeast(FileVersion other) {
+    return minor >= other.minor;
+  }
+
+  /** The version that a footer or a manifest names; {@code owner} is that file or table. */
+  public static FileVersion of(int major, int minor, String owner) {
+    if (major == 0 && minor < 3) {
+      throw unsupported("0.1", owner);
+    }
+    String name = major + "." + minor;
+    return parse(name).orElseThrow(() -> unsupported(name, owner));
+  }
+
+  /** The version of a number such as {@code 2.1}, or of the words "stable" and "next". */
+  public static Optional<FileVersion> parse(String text) {
+    String name = text.strip().toLowerCase(Locale.ROOT);
+    return switch (name) {
+      case "stable" -> Optional.of(DEFAULT);
+      case "next" -> Optional.of(V2_3);
+      case "0.3" -> Optional.of(V2_0);
+      default -> Arrays.stream(values()).filter(v -> v.toString().equals(name)).findFirst();
+    };
+  }
+
+  /** The refusal of a version that {@link #parse} does not know. */
+  public static UnsupportedFeatureException unsupported(String version, String owner) {
+    boolean legacy = version.equals("0.1") || version.equalsIgnoreCase("legacy");
+    return new UnsupportedFeatureException(
+        legacy
+            ? ("%s uses the legacy file format 0.1, which Javelin does not support. Copy the table"
+                    + " with pylance: lance.write_dataset(old, path, data_storage_version=\"2.1\").")
+                .formatted(owner)
+            : ("%s uses file format %s, and Javelin supports 2.0 to 2.3. Upgrade Javelin, or copy"
+                    + " the table with its writer in one of those formats.")
+                .formatted(owner, version));
+  }
+
+  @Override
+  public String toString() {
+    return major() + "." + minor;
+  }
+}

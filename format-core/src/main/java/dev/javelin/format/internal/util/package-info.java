@@ -1,0 +1,5 @@
+/** Small helpers that know nothing of Lance. */
+@NullMarked
+package dev.javelin.format.internal.util;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,57 @@
+package dev.javelin.format.storage;
+
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The files under one root folder. Paths are relative to the root, separated by {@code /}, and are
+ * plain text: nothing is URL-encoded. Implementations are thread-safe, and report failures as
+ * {@link dev.javelin.format.error.StorageException} or {@link
+ * dev.javelin.format.error.MissingFileException}.
+ */
+public interface ObjectStore {
+  /** The root as an absolute path or URI, with no trailing slash and no credentials. */
+  String location();
+
+  /** A store of the same kind and settings, rooted at an absolute path or URI. */
+  ObjectStore at(String location);
+
+  /** Opens a file for ranged reads. A missing file may be reported only by the first read. */
+  ReadableFile open(String path);
+
+  /** A file's status, or nothing if no file is there. */
+  Optional<FileStatus> stat(String path);
+
+  /** Starts a file under a name that no one else writes. */
+  WritableFile create(String path);
+
+  /** Writes a whole file, replacing any that is there. Readers see the old bytes or the new. */
+  void put(String path, byte[] content);
+
+  /**
+   * Writes a whole file unless one is there. Of racing callers exactly one gets {@code true}, and
+   * no reader sees part of a file. After an exception the file may or may not exist.
+   */
+  boolean putIfAbsent(String path, byte[] content);
+
+  /** Every file at any depth under a folder ({@code ""} is the root), in no order. */
+  List<FileStatus> list(String folder);
+
+  /** The names directly inside a folder, in no order. Those of folders end with {@code /}. */
+  List<String> children(String folder);
+
+  /** Removes a file or an empty folder. It is no error if nothing is there. */
+  void delete(String path);
+
+  /** Reads a whole small file. */
+  default byte[] read(String path) {
+    try (ReadableFile file = open(path)) {
+      return file.read(0, Math.toIntExact(file.size()));
+    }
+  }
+
+  /** Whether each request waits on a network, so that fewer, larger and earlier reads pay off. */
+  default boolean isRemote() {
+    return true;
+  }
+}
