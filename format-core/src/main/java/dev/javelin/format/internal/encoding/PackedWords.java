@@ -1,0 +1,119 @@
+package dev.javelin.format.internal.encoding;
+
+import static dev.javelin.format.internal.encoding.BitUnpacker.BLOCK;
+
+import dev.javelin.format.error.CorruptDataException;
+import dev.javelin.format.internal.util.LittleEndian;
+
+/**
+ * Bit-packed values in blocks of 1,024 (see {@link BitUnpacker}).
+ *
+ * <p>Inline packing starts each block with one word that gives its width. Out-of-line packing has
+ * one width in the page's metadata, and leaves a last partial block unpacked where that is smaller.
+ */
+final class PackedWords implements WordDecoder {
+  /** In place of a width: each block states its own. */
+  static final int INLINE = -1;
+
+  private final int wordBytes;
+  private final int fixedWidth;
+  private final Slice buffer = new Slice();
+  private byte[] unpacked = {};
+  private int unpackedBlock;
+  private int plainBlock;
+  private int cursorBlock;
+  private int cursorOffset;
+
+  PackedWords(int wordBytes, int fixedWidth) {
+    this.wordBytes = wordBytes;
+    this.fixedWidth = fixedWidth;
+  }
+
+  @Override
+  public int width() {
+    return wordBytes;
+  }
+
+  @Override
+  public void load(Slice[] buffers, int first, int count) {
+    buffer.set(buffers[first].array, buffers[first].offset, buffers[first].length);
+    unpackedBlock = -1;
+    plainBlock = -1;
+    cursorBlock = 0;
+    cursorOffset = 0;
+    long blocks = ((long) count + BLOCK - 1) / BLOCK;
+    if (fixedWidth == INLINE) {
+      buffer.require(blocks * wordBytes, "bit-packed values");
+      return;
+    }
+    long blockBytes = BitUnpacker.packedBytes(fixedWidth);
+    int rest = count % BLOCK;
+    if (rest > 0 && buffer.length == (blocks - 1) * blockBytes + (long) rest * wordBytes) {
+      plainBlock = count / BLOCK;
+    } else {
+      buffer.require(blocks * blockBytes, "bit-packed values");
+    }
+  }
+
+  @Override
+  public void copy(int from, int count, byte[] out, int position) {
+    int done = 0;
+    while (done < count) {
+      int block = (from + done) / BLOCK;
+      int skip = (from + done) % BLOCK;
+      int take = Math.min(count - done, BLOCK - skip);
+      int dst = position + done * wordBytes;
+      if (block == plainBlock) {
+        int start = buffer.offset + block * BitUnpacker.packedBytes(fixedWidth);
+        System.arraycopy(buffer.array, start + skip * wordBytes, out, dst, take * wordBytes);
+      } else if (take == BLOCK) {
+        unpack(block, out, dst);
+      } else {
+        System.arraycopy(unpacked(block), skip * wordBytes, out, dst, take * wordBytes);
+      }
+      done += take;
+    }
+  }
+
+  private byte[] unpacked(int block) {
+    if (unpackedBlock != block) {
+      if (unpacked.length == 0) {
+        unpacked = new byte[BLOCK * wordBytes];
+      }
+      unpack(block, unpacked, 0);
+      unpackedBlock = block;
+    }
+    return unpacked;
+  }
+
+  private void unpack(int block, byte[] out, int position) {
+    int width = fixedWidth;
+    int start;
+    if (width == INLINE) {
+      if (block < cursorBlock) {
+        cursorBlock = 0;
+        cursorOffset = 0;
+      }
+      for (; cursorBlock < block; cursorBlock++) {
+        cursorOffset += wordBytes + BitUnpacker.packedBytes(inlineWidth());
+      }
+      width = inlineWidth();
+      start = cursorOffset + wordBytes;
+    } else {
+      start = block * BitUnpacker.packedBytes(width);
+    }
+    BitUnpacker.unpack(buffer.array, buffer.offset + start, width, wordBytes, out, position);
+  }
+
+  private int inlineWidth() {
+    buffer.require((long) cursorOffset + wordBytes, "bit-packed values");
+    long width = LittleEndian.getUnsigned(buffer.array, buffer.offset + cursorOffset, wordBytes);
+    if (width < 0 || width > wordBytes * 8L) {
+      throw new CorruptDataException(
+          "%d-bit values claim a packed width of %d".formatted(wordBytes * 8, width));
+    }
+    long end = (long) cursorOffset + wordBytes + BitUnpacker.packedBytes((int) width);
+    buffer.require(end, "bit-packed values");
+    return (int) width;
+  }
+}

@@ -1,0 +1,41 @@
+package dev.javelin.format.internal.file;
+
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How data files are read.
+ *
+ * @param verifyChecksums whether to check what is read, in files that carry checksums
+ * @param cache shared parsed metadata; without one, each open file keeps a little for itself
+ * @param executor runs reads ahead of need; leave it out for stores that answer at once
+ * @param readAheadBytes about how much one open file may hold ahead of need, over all its columns
+ */
+public record ReadSettings(
+    boolean verifyChecksums,
+    @Nullable ReadCache cache,
+    @Nullable Executor executor,
+    long readAheadBytes) {
+  /** Verifies checksums, shares nothing, and reads on the caller's thread. */
+  public static final ReadSettings DEFAULT = new ReadSettings(true, null, null, 32 << 20);
+
+  /** These settings with checksums verified or not. */
+  public ReadSettings withChecksums(boolean verify) {
+    return new ReadSettings(verify, cache, executor, readAheadBytes);
+  }
+
+  /** These settings with a shared cache. */
+  public ReadSettings withCache(@Nullable ReadCache shared) {
+    return new ReadSettings(verifyChecksums, shared, executor, readAheadBytes);
+  }
+
+  /** These settings with reads ahead of need run on {@code io}. */
+  public ReadSettings withExecutor(@Nullable Executor io) {
+    return new ReadSettings(verifyChecksums, cache, io, readAheadBytes);
+  }
+
+  /** These settings with another read-ahead limit. */
+  public ReadSettings withReadAheadBytes(long limit) {
+    return new ReadSettings(verifyChecksums, cache, executor, limit);
+  }
+}
