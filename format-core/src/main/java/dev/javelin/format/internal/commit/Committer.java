@@ -1,0 +1,197 @@
+package dev.javelin.format.internal.commit;
+
+import dev.javelin.format.error.CommitConflictException;
+import dev.javelin.format.error.CommitUnknownException;
+import dev.javelin.format.internal.manifest.Manifest;
+import dev.javelin.format.internal.manifest.TableLog;
+import dev.javelin.format.internal.manifest.Transaction;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Commits operations; nothing else writes a manifest.
+ *
+ * <p>An attempt checks each commit made since the read version, applies the operation to the latest
+ * one, and puts the result in place if no one else has. After a lost race it tries again, without
+ * limit, since every lost race is another writer's progress.
+ */
+public final class Committer {
+  private static final long FIRST_PAUSE_NANOS = 2_000_000;
+  private static final int MAX_DOUBLINGS = 6;
+
+  private final TableLog log;
+  private final @Nullable Manifest read;
+  private final Map<String, String> properties = new TreeMap<>();
+  private final Map<String, @Nullable String> config = new TreeMap<>();
+  private Predicate<Manifest> alreadyDone = manifest -> false;
+
+  /** For operations planned on version {@code read}, which is null if there was no table. */
+  public Committer(TableLog log, @Nullable Manifest read) {
+    this.log = log;
+    this.read = read;
+  }
+
+  /** Adds entries to the record of the commit. */
+  public Committer properties(Map<String, String> entries) {
+    properties.putAll(entries);
+    return this;
+  }
+
+  /** Also sets config keys in the same commit, whatever they hold by then; null removes one. */
+  public Committer config(Map<String, ? extends @Nullable String> changes) {
+    config.putAll(changes);
+    return this;
+  }
+
+  /**
+   * Tests the latest version before each attempt. If it passes, nothing is committed and {@link
+   * #commit} returns that version. The test may also throw.
+   */
+  public Committer unless(Predicate<Manifest> test) {
+    alreadyDone = test;
+    return this;
+  }
+
+  /**
+   * Commits, and returns the new version. It never removes files that the caller wrote.
+   *
+   * @throws CommitUnknownException if the commit may have landed; after any other exception it is
+   *     certain not to have, and the caller may remove its files
+   */
+  public Manifest commit(Operation operation) {
+    if (read != null) {
+      read.checkWritable();
+    }
+    CommitFiles files = new CommitFiles(log.store());
+    try (VersionPin pin = VersionPin.hold(log, versionOf(read))) {
+      return commit(operation, pin, files);
+    } catch (CommitUnknownException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      files.removeAll();
+      throw e;
+    }
+  }
+
+  private Manifest commit(Operation operation, VersionPin pin, CommitFiles files) {
+    String uuid = UUID.randomUUID().toString();
+    Manifest checked = read;
+    for (int attempt = 0; ; attempt++) {
+      pause(attempt);
+      pin.renew();
+      Manifest base = log.findLatest();
+      if (base != null) {
+        base.checkWritable();
+        if (alreadyDone.test(base)) {
+          files.removeAll();
+          return base;
+        }
+      }
+      if (attempt == 0 || versionOf(base) <= versionOf(checked)) {
+        checkSameTable(operation, checked, base);
+      }
+      if (base != null) {
+        checkRivals(operation, checked, base);
+      }
+      checked = base;
+      Manifest manifest = prepare(operation, base, uuid, files);
+      pin.renew();
+      if (Publisher.publish(log, manifest, base)) {
+        return manifest;
+      }
+    }
+  }
+
+  private Manifest prepare(
+      Operation operation, @Nullable Manifest base, String uuid, CommitFiles files) {
+    Draft draft = new Draft(log, read, base, versionOf(base) + 1, files);
+    operation.applyTo(draft);
+    draft.manifest().config(MapChanges.of(config).applyTo(draft.manifest().config()));
+    Transaction transaction =
+        new Transaction(
+            draft
+                .transaction()
+                .setReadVersion(versionOf(read))
+                .setUuid(uuid)
+                .putAllProperties(properties)
+                .build());
+    Manifest manifest = draft.manifest().build(log, transaction);
+    files.writeTransaction(transaction);
+    return manifest;
+  }
+
+  /** A table that was dropped and made again has the same version numbers, but other commits. */
+  private void checkSameTable(
+      Operation operation, @Nullable Manifest seen, @Nullable Manifest latest) {
+    if (seen == null) {
+      return;
+    }
+    Manifest stored = versionOf(latest) > seen.version() ? log.findVersion(seen.version()) : latest;
+    boolean same =
+        stored == null
+            ? latest != null
+            : stored.transactionFile().equals(seen.transactionFile())
+                && stored.timestamp().equals(seen.timestamp());
+    if (!same) {
+      throw conflict(operation, "the table was dropped or replaced");
+    }
+  }
+
+  private void checkRivals(Operation operation, @Nullable Manifest checked, Manifest latest) {
+    Manifest before = checked;
+    while (versionOf(before) < latest.version()) {
+      Manifest after = nextAfter(versionOf(before), latest);
+      if (after.version() > versionOf(before) + 1) {
+        check(operation, new Rival(log, read, before, after, null));
+      }
+      check(operation, new Rival(log, read, before, after, log.transaction(after)));
+      before = after;
+    }
+  }
+
+  private Manifest nextAfter(long version, Manifest latest) {
+    Manifest next = version + 1 == latest.version() ? latest : log.findVersion(version + 1);
+    if (next != null) {
+      return next;
+    }
+    return log.versions().stream()
+        .filter(later -> later > version && later < latest.version())
+        .flatMap(later -> Stream.ofNullable(log.findVersion(later)))
+        .findFirst()
+        .orElse(latest);
+  }
+
+  private void check(Operation operation, Rival rival) {
+    Optional<String> reason = operation.conflictWith(rival);
+    if (reason.isPresent()) {
+      String kind = rival.isCleanedUp() ? "" : " (" + rival.kind() + ")";
+      throw conflict(operation, "version " + rival.after().version() + kind + " " + reason.get());
+    }
+  }
+
+  private CommitConflictException conflict(Operation operation, String what) {
+    String planned = read == null ? "found no table" : "read version " + read.version();
+    return new CommitConflictException(
+        "Cannot commit %s to %s: it %s, and since then %s. Nothing was committed; run it again."
+            .formatted(operation.name(), log.location(), planned, what));
+  }
+
+  private static long versionOf(@Nullable Manifest manifest) {
+    return manifest == null ? 0 : manifest.version();
+  }
+
+  /** Waits a random time that grows with the attempts, so that racing writers spread out. */
+  static void pause(int attempt) {
+    if (attempt > 0) {
+      long limit = FIRST_PAUSE_NANOS << Math.min(attempt, MAX_DOUBLINGS);
+      LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(limit));
+    }
+  }
+}

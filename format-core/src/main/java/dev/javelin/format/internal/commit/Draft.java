@@ -1,0 +1,123 @@
+package dev.javelin.format.internal.commit;
+
+import dev.javelin.format.error.TableExistsException;
+import dev.javelin.format.internal.manifest.FileLocator;
+import dev.javelin.format.internal.manifest.Fragment;
+import dev.javelin.format.internal.manifest.Manifest;
+import dev.javelin.format.internal.manifest.ManifestBuilder;
+import dev.javelin.format.internal.manifest.RowLineage;
+import dev.javelin.format.internal.manifest.TableLog;
+import dev.javelin.format.internal.manifest.VersionSequence;
+import dev.javelin.format.internal.proto.TableProto;
+import dev.javelin.format.internal.proto.TransactionProto;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** One attempt at a commit: the version being built, and the transaction that describes it. */
+public final class Draft {
+  private final TableLog log;
+  private final @Nullable Manifest read;
+  private final @Nullable Manifest base;
+  private final CommitFiles files;
+  private final TransactionProto.Transaction.Builder transaction =
+      TransactionProto.Transaction.newBuilder();
+  private final ManifestBuilder manifest;
+  private @Nullable FileLocator locator;
+
+  Draft(
+      TableLog log,
+      @Nullable Manifest read,
+      @Nullable Manifest base,
+      long version,
+      CommitFiles files) {
+    this.log = log;
+    this.read = read;
+    this.base = base;
+    this.files = files;
+    manifest = new ManifestBuilder(base, version);
+  }
+
+  TableLog log() {
+    return log;
+  }
+
+  /** The version on which the operation was planned; null if there was no table. */
+  @Nullable Manifest findRead() {
+    return read;
+  }
+
+  Manifest read() {
+    return Objects.requireNonNull(read, "This operation needs the version that it was planned on");
+  }
+
+  /** The latest version, which this attempt builds on; null if there is no table. */
+  @Nullable Manifest findBase() {
+    return base;
+  }
+
+  Manifest base() {
+    return Objects.requireNonNull(base, "This operation needs an existing table");
+  }
+
+  FileLocator locator() {
+    if (locator == null) {
+      locator = log.locator(base());
+    }
+    return locator;
+  }
+
+  ManifestBuilder manifest() {
+    return manifest;
+  }
+
+  TransactionProto.Transaction.Builder transaction() {
+    return transaction;
+  }
+
+  CommitFiles files() {
+    return files;
+  }
+
+  void requireNoTable() {
+    if (base != null) {
+      throw new TableExistsException(
+          "A Lance table already exists at %s. Append to it or overwrite it instead."
+              .formatted(log.location()));
+    }
+  }
+
+  /** Adds fragments of rows that this version creates. */
+  void addNewRows(List<Fragment> fragments) {
+    for (Fragment fragment : fragments) {
+      int rows = fragment.physicalRows();
+      if (manifest.stableRowIds()) {
+        VersionSequence now = VersionSequence.uniform(manifest.version(), rows);
+        add(fragment.withRowIds(manifest.takeRowIds(rows)).withCreatedAt(now).withUpdatedAt(now));
+      } else {
+        add(fragment);
+      }
+    }
+  }
+
+  /** Adds a fragment under a new id, unless it has no rows. */
+  void add(Fragment fragment) {
+    if (fragment.physicalRows() > 0) {
+      manifest.put(fragment.withId(manifest.takeFragmentIds(1)));
+    }
+  }
+
+  /** Records that this version changed the values of some rows of a fragment. */
+  Fragment stampUpdated(Fragment fragment, RoaringBitmap rows) {
+    if (!manifest.stableRowIds() || rows.isEmpty()) {
+      return fragment;
+    }
+    return fragment.withUpdatedAt(
+        RowLineage.updatedAt(log.store(), locator(), fragment).with(rows, manifest.version()));
+  }
+
+  static List<TableProto.Fragment> protos(List<Fragment> fragments) {
+    return fragments.stream().map(Fragment::proto).toList();
+  }
+}

@@ -1,0 +1,195 @@
+package dev.javelin.format.internal.commit;
+
+import dev.javelin.format.internal.manifest.DataFile;
+import dev.javelin.format.internal.manifest.Deletions;
+import dev.javelin.format.internal.manifest.Fragment;
+import dev.javelin.format.internal.manifest.IndexMetadata;
+import dev.javelin.format.internal.manifest.Manifest;
+import dev.javelin.format.internal.manifest.Overlay;
+import dev.javelin.format.internal.manifest.TableLog;
+import dev.javelin.format.internal.manifest.Transaction;
+import dev.javelin.format.internal.proto.TransactionProto;
+import dev.javelin.format.internal.schema.Field;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * A commit that landed after the version on which ours was planned. Rules look at what it did to
+ * the manifest as well as at what its transaction says, so they hold whoever wrote it.
+ */
+public final class Rival {
+  private final TableLog log;
+  private final @Nullable Manifest read;
+  private final @Nullable Manifest before;
+  private final Manifest after;
+  private final @Nullable Transaction transaction;
+  private final Set<Integer> fieldIds;
+
+  /** A null transaction stands for the versions that cleanup has removed between the two. */
+  Rival(
+      TableLog log,
+      @Nullable Manifest read,
+      @Nullable Manifest before,
+      Manifest after,
+      @Nullable Transaction transaction) {
+    this.log = log;
+    this.read = read;
+    this.before = before;
+    this.after = after;
+    this.transaction = transaction;
+    fieldIds = after.schema().flatten().map(Field::id).collect(Collectors.toSet());
+  }
+
+  /** The version on which our commit was planned; null if there was no table. */
+  @Nullable Manifest findRead() {
+    return read;
+  }
+
+  Manifest read() {
+    return Objects.requireNonNull(read);
+  }
+
+  /** The version that the rival changed; null if it created the table. */
+  @Nullable Manifest findBefore() {
+    return before;
+  }
+
+  Manifest before() {
+    return Objects.requireNonNull(before);
+  }
+
+  /** The version that the rival committed. */
+  Manifest after() {
+    return after;
+  }
+
+  Transaction.Kind kind() {
+    return transaction == null ? Transaction.Kind.UNKNOWN : transaction.kind();
+  }
+
+  TransactionProto.Transaction proto() {
+    return transaction == null
+        ? TransactionProto.Transaction.getDefaultInstance()
+        : transaction.proto();
+  }
+
+  boolean isCleanedUp() {
+    return transaction == null;
+  }
+
+  /** Present if nothing that was planned on an earlier version can be trusted to apply. */
+  Optional<String> replacedTable() {
+    if (isCleanedUp()) {
+      return Optional.of("follows versions that cleanup removed before they could be checked");
+    }
+    return switch (kind()) {
+      case OVERWRITE, CLONE ->
+          Optional.of(before == null ? "created the table" : "overwrote the table");
+      case RESTORE -> Optional.of("restored an earlier version");
+      case UNKNOWN, UPDATE_MEM_WAL -> Optional.of("made a change that Javelin cannot judge");
+      default -> Optional.empty();
+    };
+  }
+
+  /** Like {@link #replacedTable}, and also present for a merge, which restates every fragment. */
+  Optional<String> replacedFragments() {
+    return replacedTable().or(() -> when(kind() == Transaction.Kind.MERGE, "added columns"));
+  }
+
+  Optional<String> changedSchema() {
+    return when(
+        kind() == Transaction.Kind.PROJECT || !before().schema().equals(after.schema()),
+        "changed the schema");
+  }
+
+  /** Present if files written for the read version no longer fit. */
+  Optional<String> changedWrittenFields() {
+    return WrittenFields.conflict(TableShape.of(read()), this);
+  }
+
+  /** Present if the rival removed a fragment or changed its data files. */
+  Optional<String> rewrote(int fragmentId) {
+    Fragment now = after.findFragment(fragmentId);
+    if (now == null) {
+      boolean compacted = kind() == Transaction.Kind.REWRITE;
+      return Optional.of((compacted ? "compacted" : "removed") + " fragment " + fragmentId);
+    }
+    return when(
+        !liveFiles(before().fragment(fragmentId)).equals(liveFiles(now)),
+        "rewrote columns of fragment " + fragmentId);
+  }
+
+  /** Like {@link #rewrote}, and also present if it deleted or overlaid any row there. */
+  Optional<String> changed(int fragmentId) {
+    return rewrote(fragmentId)
+        .or(
+            () ->
+                when(
+                    hasNewDeletions(fragmentId) || !overlaidRows(fragmentId).isEmpty(),
+                    "changed rows of fragment " + fragmentId));
+  }
+
+  boolean hasNewDeletions(int fragmentId) {
+    return !Objects.equals(
+        before().fragment(fragmentId).deletionFile(), after.fragment(fragmentId).deletionFile());
+  }
+
+  /** The rows of a fragment that the rival overlaid. */
+  RoaringBitmap overlaidRows(int fragmentId) {
+    RoaringBitmap rows = new RoaringBitmap();
+    for (Overlay overlay : after.fragment(fragmentId).overlays()) {
+      if (overlay.committedVersion() > before().version()) {
+        rows.or(overlay.rows());
+      }
+    }
+    return rows;
+  }
+
+  /** The rows of a fragment that the rival deleted or moved. */
+  RoaringBitmap deletedRows(int fragmentId) {
+    Fragment old = before().fragment(fragmentId);
+    Fragment now = after.fragment(fragmentId);
+    if (!hasNewDeletions(fragmentId)) {
+      return new RoaringBitmap();
+    }
+    RoaringBitmap rows = Deletions.read(log.store(), log.locator(after), now);
+    rows.andNot(Deletions.read(log.store(), log.locator(before()), old));
+    return rows;
+  }
+
+  /** The index segments that the rival added. */
+  List<IndexMetadata> newIndexes() {
+    Set<UUID> old =
+        before().indexes().stream().map(IndexMetadata::uuid).collect(Collectors.toSet());
+    return after.indexes().stream().filter(index -> !old.contains(index.uuid())).toList();
+  }
+
+  boolean hasField(int fieldId) {
+    return fieldIds.contains(fieldId);
+  }
+
+  /** Dropping a column drops the files that held nothing else, which changes no value. */
+  private List<String> liveFiles(Fragment fragment) {
+    return fragment.files().stream()
+        .filter(file -> file.holdsAny(fieldIds::contains))
+        .map(DataFile::path)
+        .toList();
+  }
+
+  static Optional<String> when(boolean conflicts, String reason) {
+    return conflicts ? Optional.of(reason) : Optional.empty();
+  }
+
+  /** The first conflict that any of the items has. */
+  static <T> Optional<String> first(Collection<T> items, Function<T, Optional<String>> rule) {
+    return items.stream().flatMap(item -> rule.apply(item).stream()).findFirst();
+  }
+}

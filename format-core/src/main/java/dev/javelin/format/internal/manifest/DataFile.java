@@ -1,0 +1,121 @@
+package dev.javelin.format.internal.manifest;
+
+import dev.javelin.format.internal.file.FileVersion;
+import dev.javelin.format.internal.proto.TableProto;
+import java.util.Arrays;
+import java.util.OptionalInt;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
+
+/** A file that stores some of a fragment's columns. Immutable. */
+public final class DataFile {
+  /** Stands in for the id of a field whose bytes are still in the file but no longer count. */
+  public static final int TOMBSTONE = -2;
+
+  private final TableProto.DataFile proto;
+
+  DataFile(TableProto.DataFile proto) {
+    this.proto = proto;
+  }
+
+  /**
+   * Describes a newly written file.
+   *
+   * @param path relative to the table's {@code data} folder
+   * @param columnIndices for each field id, its column in the file, or -1 if it has none
+   */
+  public static DataFile of(
+      String path, int[] fieldIds, int[] columnIndices, FileVersion version, long sizeBytes) {
+    if (fieldIds.length != columnIndices.length) {
+      throw new IllegalArgumentException("Each field id needs one column index");
+    }
+    TableProto.DataFile.Builder proto =
+        TableProto.DataFile.newBuilder()
+            .setPath(path)
+            .setMajorVersion(version.major())
+            .setMinorVersion(version.minor())
+            .setSizeBytes(Math.max(0, sizeBytes));
+    Arrays.stream(fieldIds).forEach(proto::addFieldIds);
+    Arrays.stream(columnIndices).forEach(proto::addColumnIndices);
+    return new DataFile(proto.build());
+  }
+
+  /** The path below the data folder; {@link FileLocator} knows where that folder is. */
+  public String path() {
+    return proto.getPath();
+  }
+
+  /** The ids of the stored fields. Negative ids name no field of the table. */
+  public int[] fieldIds() {
+    int[] ids = new int[proto.getFieldIdsCount()];
+    Arrays.setAll(ids, proto::getFieldIds);
+    return ids;
+  }
+
+  /** For each of {@link #fieldIds}, its column in the file, or -1. */
+  public int[] columnIndices() {
+    int[] indices = new int[proto.getColumnIndicesCount()];
+    Arrays.setAll(indices, proto::getColumnIndices);
+    return indices;
+  }
+
+  /** Whether the file supplies this field. */
+  public boolean holds(int fieldId) {
+    return holdsAny(id -> id == fieldId);
+  }
+
+  /** Whether the file supplies a field whose id passes the test. */
+  public boolean holdsAny(IntPredicate fieldIds) {
+    for (int i = 0; i < proto.getFieldIdsCount(); i++) {
+      if (proto.getFieldIds(i) >= 0 && fieldIds.test(proto.getFieldIds(i))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The file's format version. */
+  public FileVersion version() {
+    return FileVersion.of(proto.getMajorVersion(), proto.getMinorVersion(), proto.getPath());
+  }
+
+  /** The file's size, or -1 if its writer did not record it. */
+  public long sizeBytes() {
+    return proto.getSizeBytes() > 0 ? proto.getSizeBytes() : -1;
+  }
+
+  /** The base path that holds the file; empty for the table's own folder. */
+  public OptionalInt baseId() {
+    return proto.hasBaseId() ? OptionalInt.of(proto.getBaseId()) : OptionalInt.empty();
+  }
+
+  DataFile withTombstones(IntPredicate fieldIds) {
+    TableProto.DataFile.Builder changed = proto.toBuilder();
+    for (int i = 0; i < proto.getFieldIdsCount(); i++) {
+      if (fieldIds.test(proto.getFieldIds(i))) {
+        changed.setFieldIds(i, TOMBSTONE);
+      }
+    }
+    return new DataFile(changed.build());
+  }
+
+  /** The stored form, for the commit layer. */
+  public TableProto.DataFile proto() {
+    return proto;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof DataFile file && proto.equals(file.proto);
+  }
+
+  @Override
+  public int hashCode() {
+    return proto.getPath().hashCode();
+  }
+
+  @Override
+  public String toString() {
+    return proto.getPath() + proto.getFieldIdsList();
+  }
+}

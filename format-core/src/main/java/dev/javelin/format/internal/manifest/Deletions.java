@@ -1,0 +1,80 @@
+package dev.javelin.format.internal.manifest;
+
+import dev.javelin.format.error.CorruptDataException;
+import dev.javelin.format.internal.proto.TableProto;
+import dev.javelin.format.storage.ObjectStore;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.UUID;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Reads and writes deletion files, which list the offsets of a fragment's deleted rows.
+ *
+ * <p>A file is an Arrow array ({@link ArrowDeletions}) or a portable Roaring bitmap. Javelin writes
+ * bitmaps, which are the smaller at any density, and ends them with a little-endian CRC32C and
+ * "JVLNCRC1". Reference Lance stops reading where the bitmap ends.
+ */
+public final class Deletions {
+  private static final int TRAILER_BYTES = Integer.BYTES + Long.BYTES;
+
+  private Deletions() {}
+
+  /** The deleted rows of a fragment, in a bitmap that the caller may change. */
+  public static RoaringBitmap read(ObjectStore store, FileLocator locator, Fragment fragment) {
+    DeletionFile deletions = fragment.deletionFile();
+    if (deletions == null) {
+      return new RoaringBitmap();
+    }
+    StoredFile file = locator.deletionFile(store, fragment.id(), deletions);
+    byte[] bytes = file.readAll();
+    String what = "deletion file " + file.location();
+    RoaringBitmap rows =
+        deletions.isBitmap()
+            ? parseBitmap(bytes, what)
+            : ArrowDeletions.parse(bytes, deletions.deletedRows(), what);
+    if (rows.getLongCardinality() != deletions.deletedRows()
+        || (!rows.isEmpty() && Integer.toUnsignedLong(rows.last()) >= fragment.physicalRows())) {
+      throw new CorruptDataException(
+          "The %s is damaged: it should list %s of the %s rows of fragment %s."
+              .formatted(what, deletions.deletedRows(), fragment.physicalRows(), fragment.id()));
+    }
+    return rows;
+  }
+
+  private static RoaringBitmap parseBitmap(byte[] bytes, String what) {
+    ByteBuffer file = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+    int end = bytes.length - TRAILER_BYTES;
+    if (end >= 0 && file.getLong(end + Integer.BYTES) == Checksums.MARK) {
+      if (file.getInt(end) != Checksums.of(bytes, 0, end)) {
+        throw new CorruptDataException("The " + what + " is damaged: its checksum does not match.");
+      }
+      file.limit(end);
+    }
+    return Bitmaps.parse(file, what);
+  }
+
+  /**
+   * Writes a new deletion file.
+   *
+   * @param rows all deleted rows of the fragment, those of earlier versions included
+   */
+  public static DeletionFile write(
+      ObjectStore store, int fragmentId, long readVersion, RoaringBitmap rows) {
+    UUID random = UUID.randomUUID();
+    DeletionFile file =
+        new DeletionFile(
+            TableProto.DeletionFile.newBuilder()
+                .setKind(TableProto.DeletionFile.Kind.BITMAP)
+                .setReadVersion(readVersion)
+                .setId(random.getMostSignificantBits() ^ random.getLeastSignificantBits())
+                .setDeletedRows(rows.getLongCardinality())
+                .build());
+    byte[] bitmap = Bitmaps.toBytes(rows);
+    ByteBuffer bytes =
+        ByteBuffer.allocate(bitmap.length + TRAILER_BYTES).order(ByteOrder.LITTLE_ENDIAN);
+    bytes.put(bitmap).putInt(Checksums.of(bitmap, 0, bitmap.length)).putLong(Checksums.MARK);
+    store.put(TableLayout.DELETIONS + "/" + file.name(fragmentId), bytes.array());
+    return file;
+  }
+}

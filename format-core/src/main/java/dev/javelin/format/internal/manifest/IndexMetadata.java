@@ -1,0 +1,187 @@
+package dev.javelin.format.internal.manifest;
+
+import com.google.protobuf.ByteString;
+import dev.javelin.format.error.CorruptDataException;
+import dev.javelin.format.internal.proto.TableProto;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** One segment of an index, whoever built it. Segments of an index share its name. Immutable. */
+public final class IndexMetadata {
+  private static final Set<String> SYSTEM_NAMES =
+      Set.of(FragmentReuse.INDEX_NAME, "__lance_mem_wal");
+  private static final List<String> ADDRESS_KINDS = List.of("ZoneMap", "BloomFilter");
+
+  private final TableProto.Index proto;
+
+  private IndexMetadata(TableProto.Index proto) {
+    this.proto = proto;
+  }
+
+  /**
+   * Describes a newly built segment, whose files lie in {@code _indices/<uuid>/}.
+   *
+   * @param tableVersion the version whose rows were indexed
+   * @param coverage the ids of the indexed fragments
+   */
+  public static IndexMetadata of(
+      UUID uuid, String name, List<Integer> fieldIds, long tableVersion, RoaringBitmap coverage) {
+    return new IndexMetadata(
+        TableProto.Index.newBuilder()
+            .setUuid(toProto(uuid))
+            .setName(name)
+            .addAllFieldIds(fieldIds)
+            .setTableVersion(tableVersion)
+            .setCoverage(Bitmaps.toByteString(coverage))
+            .setCreatedAtMillis(System.currentTimeMillis())
+            .build());
+  }
+
+  /** Reverses {@link #toBytes}. */
+  public static IndexMetadata fromBytes(byte[] bytes) {
+    return checked(
+        Messages.parse(TableProto.Index.parser(), ByteString.copyFrom(bytes), "index metadata"));
+  }
+
+  static IndexMetadata checked(TableProto.Index proto) {
+    if (proto.getUuid().getValue().size() != 2 * Long.BYTES) {
+      throw new CorruptDataException("Index " + proto.getName() + " has a damaged id.");
+    }
+    return new IndexMetadata(proto);
+  }
+
+  private static TableProto.Uuid toProto(UUID uuid) {
+    ByteBuffer bytes = ByteBuffer.allocate(2 * Long.BYTES);
+    bytes.putLong(uuid.getMostSignificantBits()).putLong(uuid.getLeastSignificantBits());
+    return TableProto.Uuid.newBuilder().setValue(ByteString.copyFrom(bytes.flip())).build();
+  }
+
+  /** The form in which index metadata travels to tasks. */
+  public byte[] toBytes() {
+    return proto.toByteArray();
+  }
+
+  /** Identifies the segment and names its folder. */
+  public UUID uuid() {
+    ByteBuffer bytes = proto.getUuid().getValue().asReadOnlyByteBuffer();
+    return new UUID(bytes.getLong(), bytes.getLong());
+  }
+
+  /** The name of the index. */
+  public String name() {
+    return proto.getName();
+  }
+
+  /** The indexed fields. */
+  public List<Integer> fieldIds() {
+    return proto.getFieldIdsList();
+  }
+
+  /** The version whose rows were indexed. Overlays committed after it are not in the index. */
+  public long tableVersion() {
+    return proto.getTableVersion();
+  }
+
+  /**
+   * The ids of the indexed fragments, some of which may be gone, or null if the writer did not
+   * record them. {@link FragmentReuse} may carry them over to newer fragments.
+   */
+  public @Nullable RoaringBitmap coverage() {
+    return proto.getCoverage().isEmpty()
+        ? null
+        : Bitmaps.parse(
+            proto.getCoverage().asReadOnlyByteBuffer(), "the coverage of index " + name());
+  }
+
+  /** Tells the kind of index, as in {@code /lance.table.BTreeIndexDetails}; may be empty. */
+  public String detailsTypeUrl() {
+    return proto.getDetails().getTypeUrl();
+  }
+
+  /** A serialized message of the type that {@link #detailsTypeUrl} names. */
+  public byte[] details() {
+    return proto.getDetails().getValue().toByteArray();
+  }
+
+  /** The version of this kind of index's file format. */
+  public int formatVersion() {
+    return proto.getFormatVersion();
+  }
+
+  /** When the segment was built, if its writer recorded that. */
+  public @Nullable Instant createdAt() {
+    return proto.hasCreatedAtMillis() ? Instant.ofEpochMilli(proto.getCreatedAtMillis()) : null;
+  }
+
+  /** The size of each of the segment's files by name; empty if its writer did not record them. */
+  public Map<String, Long> fileSizes() {
+    Map<String, Long> sizes = new LinkedHashMap<>();
+    proto.getFilesList().forEach(file -> sizes.put(file.getPath(), file.getSizeBytes()));
+    return sizes;
+  }
+
+  /** The base path that holds the files; empty for the table's own folder. */
+  public OptionalInt baseId() {
+    return proto.hasBaseId() ? OptionalInt.of(proto.getBaseId()) : OptionalInt.empty();
+  }
+
+  /** Whether this is bookkeeping of Lance's rather than an index of a column. */
+  public boolean isSystem() {
+    return SYSTEM_NAMES.contains(name());
+  }
+
+  /** Whether it answers with row addresses even in a table with stable row ids. */
+  public boolean storesAddresses() {
+    return ADDRESS_KINDS.stream().anyMatch(detailsTypeUrl()::contains);
+  }
+
+  /** This segment with its kind, that kind's details, and the version of its file format. */
+  public IndexMetadata withDetails(String typeUrl, byte[] details, int formatVersion) {
+    TableProto.Index.Builder changed = proto.toBuilder().setFormatVersion(formatVersion);
+    changed.getDetailsBuilder().setTypeUrl(typeUrl).setValue(ByteString.copyFrom(details));
+    return new IndexMetadata(changed.build());
+  }
+
+  /** This segment as rewritten into {@code _indices/<uuid>/}, with the sizes of its new files. */
+  public IndexMetadata withFiles(UUID uuid, Map<String, Long> sizes) {
+    TableProto.Index.Builder changed =
+        proto.toBuilder().setUuid(toProto(uuid)).clearBaseId().clearFiles();
+    sizes.forEach((name, size) -> changed.addFilesBuilder().setPath(name).setSizeBytes(size));
+    return new IndexMetadata(changed.build());
+  }
+
+  /** This segment covering other fragments. */
+  public IndexMetadata withCoverage(RoaringBitmap coverage) {
+    return new IndexMetadata(proto.toBuilder().setCoverage(Bitmaps.toByteString(coverage)).build());
+  }
+
+  /** This segment as a clone sees it. */
+  public IndexMetadata inBase(int baseId) {
+    return proto.hasBaseId()
+        ? this
+        : new IndexMetadata(proto.toBuilder().setBaseId(baseId).build());
+  }
+
+  /** The stored form, for the commit layer. */
+  public TableProto.Index proto() {
+    return proto;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof IndexMetadata index && proto.equals(index.proto);
+  }
+
+  @Override
+  public int hashCode() {
+    return proto.getUuid().hashCode();
+  }
+}

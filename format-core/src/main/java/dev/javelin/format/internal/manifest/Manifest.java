@@ -1,0 +1,194 @@
+package dev.javelin.format.internal.manifest;
+
+import com.google.protobuf.ByteString;
+import dev.javelin.format.error.CorruptDataException;
+import dev.javelin.format.error.InvalidInputException;
+import dev.javelin.format.internal.file.FileVersion;
+import dev.javelin.format.internal.proto.TableProto;
+import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.format.internal.schema.SchemaCodec;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One version of a table. It keeps the message that it was parsed from, so that the next version
+ * inherits whatever other writers put there. Immutable.
+ */
+public final class Manifest {
+  private static final String LEGACY_FORMAT = "0.1";
+
+  private final String location;
+  private final TableProto.Manifest proto;
+  private final List<IndexMetadata> indexes;
+  private final ByteString inlineTransaction;
+  private final FileVersion fileVersion;
+  private final Schema schema;
+  private final List<Fragment> fragments;
+  private final Map<Integer, Fragment> fragmentsById = new HashMap<>();
+  private final Instant timestamp;
+  private final long rowCount;
+
+  Manifest(
+      String location,
+      TableProto.Manifest proto,
+      List<IndexMetadata> indexes,
+      ByteString inlineTransaction) {
+    FeatureFlags.check(proto.getReaderFlags(), "read", location);
+    this.location = location;
+    this.proto = proto;
+    this.indexes = List.copyOf(indexes);
+    this.inlineTransaction = inlineTransaction;
+    fileVersion = fileVersionOf(location, proto);
+    schema = SchemaCodec.fromProto(proto.getFieldsList(), proto.getSchemaMetadataMap());
+    fragments = proto.getFragmentsList().stream().map(Fragment::checked).toList();
+    for (Fragment fragment : fragments) {
+      if (fragmentsById.put(fragment.id(), fragment) != null) {
+        throw new CorruptDataException("Fragment " + fragment.id() + " is listed twice.");
+      }
+    }
+    rowCount = fragments.stream().mapToLong(Fragment::liveRows).sum();
+    try {
+      timestamp =
+          Instant.ofEpochSecond(proto.getTimestamp().getSeconds(), proto.getTimestamp().getNanos());
+    } catch (DateTimeException | ArithmeticException e) {
+      throw new CorruptDataException("The commit time is out of range.", e);
+    }
+  }
+
+  private static FileVersion fileVersionOf(String location, TableProto.Manifest proto) {
+    String declared = proto.getDataFormat().getVersion();
+    if (declared.isEmpty()) {
+      // The first writers of format 2.0 did not declare it yet.
+      boolean modern =
+          (proto.getWriterFlags() & FeatureFlags.DEPRECATED) != 0
+              || proto.getFragmentsList().stream()
+                  .flatMap(fragment -> fragment.getFilesList().stream())
+                  .anyMatch(file -> file.getColumnIndicesCount() > 0);
+      declared = modern ? "2.0" : LEGACY_FORMAT;
+    }
+    String name = declared;
+    return FileVersion.parse(name).orElseThrow(() -> FileVersion.unsupported(name, location));
+  }
+
+  /** Refuses a table whose features Javelin could not uphold. Call it before writing any file. */
+  public void checkWritable() {
+    FeatureFlags.check(proto.getWriterFlags(), "write to", location);
+  }
+
+  /** The version number; a table's first is 1. */
+  public long version() {
+    return proto.getVersion();
+  }
+
+  /** When this version was committed, by its writer's clock. */
+  public Instant timestamp() {
+    return timestamp;
+  }
+
+  /** The schema. */
+  public Schema schema() {
+    return schema;
+  }
+
+  /** The fragments in scan order. */
+  public List<Fragment> fragments() {
+    return fragments;
+  }
+
+  /** The fragment with this id, or null. */
+  public @Nullable Fragment findFragment(int id) {
+    return fragmentsById.get(id);
+  }
+
+  /** The fragment with this id, which must exist. */
+  public Fragment fragment(int id) {
+    Fragment fragment = findFragment(id);
+    if (fragment == null) {
+      throw new InvalidInputException(
+          "Version " + version() + " of " + location + " has no fragment " + id + ".");
+    }
+    return fragment;
+  }
+
+  /** The number of rows that are not deleted. */
+  public long rowCount() {
+    return rowCount;
+  }
+
+  /** Every index segment, system ones included. */
+  public List<IndexMetadata> indexes() {
+    return indexes;
+  }
+
+  /** The format in which new data files must be written. */
+  public FileVersion fileVersion() {
+    return fileVersion;
+  }
+
+  /** Whether rows keep their ids when they move. Otherwise a row's id is its address. */
+  public boolean stableRowIds() {
+    return (proto.getReaderFlags() & FeatureFlags.STABLE_ROW_IDS) != 0;
+  }
+
+  /** The first stable row id that has not been handed out. */
+  public long nextRowId() {
+    return proto.getNextRowId();
+  }
+
+  /** The highest fragment id ever used or reserved, or -1. */
+  public long maxFragmentId() {
+    long recorded =
+        proto.hasMaxFragmentId() ? Integer.toUnsignedLong(proto.getMaxFragmentId()) : -1;
+    return Math.max(recorded, fragments.stream().mapToInt(Fragment::id).max().orElse(-1));
+  }
+
+  /** The highest field id in the schema or in any file of this version. New ids lie above it. */
+  public int maxFieldId() {
+    int max = schema.maxId();
+    for (Fragment fragment : fragments) {
+      for (DataFile file : fragment.allFiles()) {
+        for (int id : file.fieldIds()) {
+          max = Math.max(max, id);
+        }
+      }
+    }
+    return max;
+  }
+
+  /** Settings that tell engines how to treat the table. */
+  public Map<String, String> config() {
+    return proto.getConfigMap();
+  }
+
+  /** Free-form entries that describe the table. */
+  public Map<String, String> tableMetadata() {
+    return proto.getTableMetadataMap();
+  }
+
+  /** The places, besides the table's folder, that hold some of its files. */
+  public List<BasePath> basePaths() {
+    return proto.getBasePathsList().stream().map(BasePath::of).toList();
+  }
+
+  /** The library that committed this version, and its release. */
+  public String writer() {
+    return (proto.getWriter().getLibrary() + " " + proto.getWriter().getVersion()).strip();
+  }
+
+  /** The name of this version's file in {@code _transactions}; empty if it has none. */
+  public String transactionFile() {
+    return proto.getTransactionFile();
+  }
+
+  ByteString inlineTransaction() {
+    return inlineTransaction;
+  }
+
+  TableProto.Manifest proto() {
+    return proto;
+  }
+}

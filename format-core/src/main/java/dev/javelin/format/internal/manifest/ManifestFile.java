@@ -1,0 +1,114 @@
+package dev.javelin.format.internal.manifest;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.UnsafeByteOperations;
+import dev.javelin.format.error.CorruptDataException;
+import dev.javelin.format.internal.proto.TableProto;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The bytes of a manifest file. All integers are little-endian.
+ *
+ * <pre>
+ * "JVLNCRC1", u32 CRC32C of all that follows     only in files that Javelin wrote
+ * u32 length, Indexes                            if there are any
+ * u32 length, Transaction                        unless it is large
+ * u32 length, Manifest
+ * u64 position of the Manifest's length, u16 major, u16 minor, "LANC"
+ * </pre>
+ *
+ * <p>Readers find every section by its position, so reference Lance never sees the checksum.
+ */
+final class ManifestFile {
+  private static final int FOOTER_BYTES = 16;
+  private static final int MAGIC = 0x434E414C;
+  private static final short MINOR_VERSION = 1;
+  private static final int HEADER_BYTES = Long.BYTES + Integer.BYTES;
+
+  private ManifestFile() {}
+
+  static byte[] encode(Manifest manifest) {
+    TableProto.Manifest.Builder proto =
+        manifest.proto().toBuilder()
+            .clearIndexesPosition()
+            .clearOldTransactionPosition()
+            .clearTransactionPosition();
+    List<ByteString> sections = new ArrayList<>();
+    if (!manifest.indexes().isEmpty()) {
+      TableProto.Indexes.Builder indexes = TableProto.Indexes.newBuilder();
+      manifest.indexes().forEach(index -> indexes.addIndexes(index.proto()));
+      proto.setIndexesPosition(endOf(sections));
+      sections.add(indexes.build().toByteString());
+    }
+    if (!manifest.inlineTransaction().isEmpty()) {
+      proto.setTransactionPosition(endOf(sections));
+      sections.add(manifest.inlineTransaction());
+    }
+    int position = endOf(sections);
+    sections.add(proto.build().toByteString());
+
+    ByteBuffer file =
+        ByteBuffer.allocate(endOf(sections) + FOOTER_BYTES).order(ByteOrder.LITTLE_ENDIAN);
+    file.position(HEADER_BYTES);
+    sections.forEach(section -> section.copyTo(file.putInt(section.size())));
+    file.putLong(position).putShort((short) 0).putShort(MINOR_VERSION).putInt(MAGIC);
+    file.putLong(0, Checksums.MARK).putInt(Long.BYTES, checksum(file.array()));
+    return file.array();
+  }
+
+  private static int endOf(List<ByteString> sections) {
+    return HEADER_BYTES + sections.stream().mapToInt(bytes -> Integer.BYTES + bytes.size()).sum();
+  }
+
+  private static int checksum(byte[] file) {
+    return Checksums.of(file, HEADER_BYTES, file.length);
+  }
+
+  static Manifest decode(byte[] bytes, String tableLocation) {
+    ByteBuffer file = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+    if (bytes.length < FOOTER_BYTES || file.getInt(bytes.length - Integer.BYTES) != MAGIC) {
+      throw new CorruptDataException("It does not end with the Lance magic number.");
+    }
+    if (file.getLong(0) == Checksums.MARK && file.getInt(Long.BYTES) != checksum(bytes)) {
+      throw new CorruptDataException("Its checksum does not match.");
+    }
+    long position = file.getLong(bytes.length - FOOTER_BYTES);
+    ByteString message = section(file, position);
+    if (position + Integer.BYTES + message.size() != bytes.length - FOOTER_BYTES) {
+      throw new CorruptDataException("Its manifest does not end at the footer.");
+    }
+    TableProto.Manifest proto = Messages.parse(TableProto.Manifest.parser(), message, "it");
+
+    List<IndexMetadata> indexes = List.of();
+    if (proto.hasIndexesPosition()) {
+      ByteString section = section(file, proto.getIndexesPosition());
+      indexes =
+          Messages.parse(TableProto.Indexes.parser(), section, "its indexes")
+              .getIndexesList()
+              .stream()
+              .map(IndexMetadata::checked)
+              .toList();
+    }
+    ByteString transaction = ByteString.EMPTY;
+    if (proto.hasTransactionPosition()) {
+      transaction = section(file, proto.getTransactionPosition());
+    } else if (proto.hasOldTransactionPosition()) {
+      transaction = section(file, proto.getOldTransactionPosition());
+    }
+    // The copy lets go of the rest of the file.
+    return new Manifest(
+        tableLocation, proto, indexes, ByteString.copyFrom(transaction.asReadOnlyByteBuffer()));
+  }
+
+  private static ByteString section(ByteBuffer file, long position) {
+    int last = file.limit() - FOOTER_BYTES - Integer.BYTES;
+    int length = position < 0 || position > last ? -1 : file.getInt((int) position);
+    if (length < 0 || length > last - position) {
+      throw new CorruptDataException("The section at " + position + " lies outside the file.");
+    }
+    return UnsafeByteOperations.unsafeWrap(file.slice((int) position + Integer.BYTES, length));
+  }
+}

@@ -1,0 +1,45 @@
+package dev.javelin.format.internal.manifest;
+
+import java.util.List;
+
+/** The folders of a table. A branch has its own of each, except for refs and branches. */
+public final class TableLayout {
+  public static final String DATA = "data";
+  public static final String DELETIONS = "_deletions";
+  public static final String INDICES = "_indices";
+  public static final String TRANSACTIONS = "_transactions";
+  public static final String VERSIONS = "_versions";
+  public static final String REFS = "_refs";
+  public static final String BRANCHES = "tree";
+
+  /** Spares reference Lance a listing. Javelin writes it but never trusts it. */
+  public static final String VERSION_HINT = VERSIONS + "/latest_version_hint.json";
+
+  /** The subfolders that hold the files of one branch, or of main. */
+  public static final List<String> BRANCH_FOLDERS =
+      List.of(VERSIONS, TRANSACTIONS, DATA, DELETIONS, INDICES);
+
+  private TableLayout() {}
+
+  /** The folder of a branch, below the table's. */
+  public static String branchFolder(String branch) {
+    return BRANCHES + "/" + branch;
+  }
+
+  /**
+   * Whether a file in a folder that has no version yet is one that a write in progress, a failed
+   * write or a catalog would leave there.
+   */
+  static boolean isUncommitted(String path) {
+    String name = path.substring(path.lastIndexOf('/') + 1);
+    int slash = path.indexOf('/');
+    if (slash < 0) {
+      return name.startsWith(".lance-") || name.equals(".DS_Store") || name.endsWith("_$folder$");
+    }
+    String folder = path.substring(0, slash);
+    if (folder.equals(DATA)) {
+      return name.startsWith(".") || name.contains(".lance") || name.contains(".blob");
+    }
+    return BRANCH_FOLDERS.contains(folder);
+  }
+}

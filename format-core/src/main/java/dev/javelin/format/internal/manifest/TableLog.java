@@ -1,0 +1,309 @@
+package dev.javelin.format.internal.manifest;
+
+import com.google.protobuf.ByteString;
+import dev.javelin.format.error.CorruptDataException;
+import dev.javelin.format.error.MissingFileException;
+import dev.javelin.format.error.TableExistsException;
+import dev.javelin.format.error.TableNotFoundException;
+import dev.javelin.format.storage.FileStatus;
+import dev.javelin.format.storage.ObjectStore;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The versions of a table's main branch, or of one other branch. It caches no version and is safe
+ * for use by several threads.
+ *
+ * <p>The latest version is found from the names in {@code _versions}. The hint file is not used:
+ * older writers leave it stale, and probing onward from it would stop at a gap left by cleanup.
+ */
+public final class TableLog {
+  /** The name by which users ask for the branch that is no branch. */
+  public static final String MAIN = "main";
+
+  private final ObjectStore root;
+  private final ObjectStore store;
+  private final @Nullable String branch;
+
+  /** What the last listing showed; only a guess, until there has been one. */
+  private volatile ManifestNaming naming = ManifestNaming.V2;
+
+  /** The main branch of the table at the root of {@code store}, which need not exist yet. */
+  public TableLog(ObjectStore store) {
+    this(store, null);
+  }
+
+  private TableLog(ObjectStore root, @Nullable String branch) {
+    this.root = root;
+    this.branch = branch;
+    store = branch == null ? root : root.at(locationOf(branch));
+  }
+
+  /** Another branch of this table; null and {@value #MAIN} stand for main. This does no I/O. */
+  public TableLog branch(@Nullable String name) {
+    return new TableLog(
+        root, name == null || name.equals(MAIN) ? null : RefNames.checkBranch(name));
+  }
+
+  /** Null for main. */
+  public @Nullable String branchName() {
+    return branch;
+  }
+
+  /** The store at this branch's folder, where its new files go. */
+  public ObjectStore store() {
+    return store;
+  }
+
+  /** The store at the table's folder, whichever branch this is. */
+  public ObjectStore rootStore() {
+    return root;
+  }
+
+  /** The location of this branch's folder. */
+  public String location() {
+    return store.location();
+  }
+
+  private String locationOf(String branchName) {
+    return root.location() + "/" + TableLayout.branchFolder(branchName);
+  }
+
+  /** The numbers of the versions that exist, ascending. This reads no manifest. */
+  public List<Long> versions() {
+    List<Long> versions = new ArrayList<>();
+    Set<ManifestNaming> namings = EnumSet.noneOf(ManifestNaming.class);
+    for (String name : store.children(TableLayout.VERSIONS)) {
+      long version = ManifestNaming.versionOf(name);
+      if (version > 0) {
+        versions.add(version);
+        namings.add(ManifestNaming.of(name));
+      }
+    }
+    if (namings.size() > 1) {
+      throw new CorruptDataException(
+          ("The manifests of %s are named in two ways, as an unfinished migration leaves them."
+                  + " Finish it with reference Lance's migrate_manifest_paths_v2.")
+              .formatted(location()));
+    }
+    naming = namings.contains(ManifestNaming.V1) ? ManifestNaming.V1 : ManifestNaming.V2;
+    Collections.sort(versions);
+    return versions;
+  }
+
+  /** The path of a version's manifest in {@link #store}. Valid once versions have been listed. */
+  public String manifestPath(long version) {
+    return naming.path(version);
+  }
+
+  /** The latest version, or null if main has none. A branch that does not exist is an error. */
+  public @Nullable Manifest findLatest() {
+    checkBranchExists();
+    long missed = -1;
+    for (List<Long> versions = versions(); !versions.isEmpty(); versions = versions()) {
+      long latest = versions.get(versions.size() - 1);
+      try {
+        return read(naming, latest);
+      } catch (MissingFileException e) {
+        // Commits and a cleanup overtook the listing, unless the next one shows the same.
+        if (latest == missed) {
+          throw e;
+        }
+        missed = latest;
+      }
+    }
+    return null;
+  }
+
+  /** The latest version. */
+  public Manifest latest() {
+    Manifest latest = findLatest();
+    if (latest == null) {
+      throw noTable();
+    }
+    return latest;
+  }
+
+  /** A version, or null if it never existed or has been cleaned up. */
+  public @Nullable Manifest findVersion(long version) {
+    ManifestNaming likely = naming;
+    ManifestNaming other = likely == ManifestNaming.V1 ? ManifestNaming.V2 : ManifestNaming.V1;
+    for (ManifestNaming tried : version > 0 ? List.of(likely, other) : List.<ManifestNaming>of()) {
+      try {
+        Manifest manifest = read(tried, version);
+        naming = tried;
+        return manifest;
+      } catch (MissingFileException expected) {
+        // It may go by its other name.
+      }
+    }
+    return null;
+  }
+
+  /** A version that must exist. */
+  public Manifest version(long version) {
+    checkBranchExists();
+    Manifest manifest = findVersion(version);
+    if (manifest != null) {
+      return manifest;
+    }
+    List<Long> versions = versions();
+    if (versions.isEmpty()) {
+      throw noTable();
+    }
+    throw new TableNotFoundException(
+        "%s has no version %s. Its oldest is %s and its latest is %s."
+            .formatted(location(), version, versions.get(0), versions.get(versions.size() - 1)));
+  }
+
+  /** The latest version committed at or before a time, found by bisection. */
+  public Manifest asOf(Instant time) {
+    checkBranchExists();
+    List<Long> versions = versions();
+    Manifest found = null;
+    Manifest later = null;
+    int low = 0;
+    int high = versions.size();
+    while (low < high) {
+      int middle = (low + high) >>> 1;
+      Manifest manifest = findVersion(versions.get(middle));
+      if (manifest == null) {
+        versions.remove(middle);
+        high--;
+      } else if (manifest.timestamp().isAfter(time)) {
+        later = manifest;
+        high = middle;
+      } else {
+        found = manifest;
+        low = middle + 1;
+      }
+    }
+    if (found != null) {
+      return found;
+    }
+    throw later == null
+        ? noTable()
+        : new TableNotFoundException(
+            "%s has no version as of %s. Its oldest, version %s, was committed at %s."
+                .formatted(location(), time, later.version(), later.timestamp()));
+  }
+
+  /** What a version's commit did. If no record of it is left, its kind is unknown. */
+  public Transaction transaction(Manifest manifest) {
+    String what = "the transaction of version " + manifest.version() + " of " + location();
+    if (!manifest.inlineTransaction().isEmpty()) {
+      return Transaction.parse(manifest.inlineTransaction(), what);
+    }
+    if (manifest.transactionFile().isEmpty()) {
+      return Transaction.MISSING;
+    }
+    String path = TableLayout.TRANSACTIONS + "/" + FileLocator.confined(manifest.transactionFile());
+    try {
+      return Transaction.parse(ByteString.copyFrom(new StoredFile(store, path).readAll()), what);
+    } catch (MissingFileException e) {
+      return Transaction.MISSING;
+    }
+  }
+
+  /**
+   * Finds the files of a version. A branch records where its table stood when it was made; those
+   * base paths are taken to mean this table, wherever it has been moved or copied since.
+   */
+  public FileLocator locator(Manifest manifest) {
+    List<BasePath> bases = new ArrayList<>(manifest.basePaths());
+    if (branch == null || bases.stream().allMatch(base -> base.equals(inThisTable(base)))) {
+      return new FileLocator(bases);
+    }
+    // Each fork on the way from main added one base path above those that it inherited.
+    int forks = new Refs(this).depthOf(branch);
+    List<BasePath> inherited = bases.size() > forks ? branch(null).latest().basePaths() : List.of();
+    bases.sort(Comparator.comparingInt(BasePath::id));
+    for (int i = 0; i < bases.size() && forks > 0; i++) {
+      if (bases.get(i).isTableRoot() && !inherited.contains(bases.get(i))) {
+        bases.set(i, inThisTable(bases.get(i)));
+        forks--;
+      }
+    }
+    return new FileLocator(bases);
+  }
+
+  private BasePath inThisTable(BasePath base) {
+    String parent = base.name();
+    boolean isBranch =
+        parent != null && base.location().endsWith("/" + TableLayout.branchFolder(parent));
+    String location =
+        parent != null && isBranch ? locationOf(FileLocator.confined(parent)) : root.location();
+    return new BasePath(base.id(), parent, true, location);
+  }
+
+  /** Refuses to start a table in a folder that holds files which are not Lance's. */
+  public void checkCanCreate() {
+    String foreign = findForeignFile();
+    if (foreign != null && versions().isEmpty()) {
+      throw new TableExistsException(
+          ("Cannot create a Lance table at %s: the folder holds other files, such as %s. Choose an"
+                  + " empty or new folder.")
+              .formatted(location(), foreign));
+    }
+  }
+
+  /** In a folder with no version: a file that no Lance writer would have left there, or null. */
+  public @Nullable String findForeignFile() {
+    for (String name : store.children("")) {
+      List<String> paths =
+          name.endsWith("/")
+              ? store.list(name.substring(0, name.length() - 1)).stream()
+                  .map(FileStatus::path)
+                  .toList()
+              : List.of(name);
+      for (String path : paths) {
+        if (!TableLayout.isUncommitted(path)) {
+          return path;
+        }
+      }
+    }
+    return null;
+  }
+
+  /** Writes a manifest unless its version exists. Only the commit layer calls this. */
+  public boolean putIfAbsent(Manifest manifest) {
+    return store.putIfAbsent(manifestPath(manifest.version()), ManifestFile.encode(manifest));
+  }
+
+  private Manifest read(ManifestNaming named, long version) {
+    StoredFile file = new StoredFile(store, named.path(version));
+    byte[] bytes = file.readAll();
+    try {
+      Manifest manifest = ManifestFile.decode(bytes, location());
+      if (manifest.version() != version) {
+        throw new CorruptDataException("It describes version " + manifest.version() + ".");
+      }
+      return manifest;
+    } catch (CorruptDataException e) {
+      throw new CorruptDataException(
+          "The manifest %s of version %s is damaged. %s Other versions can still be read."
+              .formatted(file.location(), version, e.getMessage()),
+          e);
+    }
+  }
+
+  private void checkBranchExists() {
+    if (branch != null) {
+      new Refs(this).branch(branch);
+    }
+  }
+
+  private TableNotFoundException noTable() {
+    String foreign = findForeignFile();
+    return new TableNotFoundException(
+        "There is no Lance table at "
+            + location()
+            + (foreign == null ? "." : ": the folder holds other files, such as " + foreign + "."));
+  }
+}
