@@ -38,23 +38,7 @@
     <protobuf.version>4.33.5</protobuf.version>
     <lance.version>7.0.0</lance.version>
 
-    <!-- What Spark's launcher passes; Arrow needs java.nio too. -->
-    <jvm.flags>
-      --add-opens=java.base/java.lang=ALL-UNNAMED
-      --add-opens=java.base/java.lang.invoke=ALL-UNNAMED
-      --add-opens=java.base/java.io=ALL-UNNAMED
-      --add-opens=java.base/java.net=ALL-UNNAMED
-      --add-opens=java.base/java.nio=ALL-UNNAMED
-      --add-opens=java.base/java.util=ALL-UNNAMED
-      --add-opens=java.base/java.util.concurrent=ALL-UNNAMED
-      --add-opens=java.base/java.util.concurrent.atomic=ALL-UNNAMED
-      --add-opens=java.base/jdk.internal.ref=ALL-UNNAMED
-      --add-opens=java.base/sun.nio.ch=ALL-UNNAMED
-      --add-opens=java.base/sun.nio.cs=ALL-UNNAMED
-      --add-opens=java.base/sun.util.calendar=ALL-UNNAMED
-      -Dio.netty.tryReflectionSetAccessible=true
-    </jvm.flags>
-    <argLine>-Xmx3g ${jvm.flags} -Djavelin.shared="${maven.multiModuleProjectDirectory}/../shared"</argLine>
+    <argLine>-Xmx3g "@${maven.multiModuleProjectDirectory}/config/jvm.flags" -Djavelin.shared="${maven.multiModuleProjectDirectory}/../shared"</argLine>
   </properties>
 
   <dependencyManagement>
@@ -195,6 +179,13 @@
   </build>
 
   <profiles>
+    <!-- The examples module adds the run itself. -->
+    <profile>
+      <id>quickstart</id>
+      <properties>
+        <skipTests>true</skipTests>
+      </properties>
+    </profile>
     <!-- Linters on all code and type checks on the source: mvn -Plint verify -->
     <profile>
       <id>lint</id>

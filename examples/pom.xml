@@ -26,4 +26,45 @@
       <artifactId>tpch</artifactId>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- mvn -q -Pquickstart package [-Dparquet=<file or folder>] [-Dtable=<new folder>] -->
+    <profile>
+      <id>quickstart</id>
+      <properties>
+        <parquet/>
+        <table/>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.6.2</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <workingDirectory>${session.executionRootDirectory}</workingDirectory>
+                  <arguments>
+                    <argument>-Xmx2g</argument>
+                    <argument>@${maven.multiModuleProjectDirectory}/config/jvm.flags</argument>
+                    <argument>-cp</argument>
+                    <classpath/>
+                    <argument>dev.javelin.examples.Quickstart</argument>
+                    <argument>--parquet=${parquet}</argument>
+                    <argument>--table=${table}</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

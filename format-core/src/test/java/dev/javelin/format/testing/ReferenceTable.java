@@ -16,6 +16,7 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.lance.BlobFile;
 import org.lance.Dataset;
+import org.lance.Ref;
 import org.lance.WriteParams;
 import org.lance.compaction.CompactionMode;
 import org.lance.compaction.CompactionOptions;
@@ -129,9 +130,13 @@ public final class ReferenceTable {
   }
 
   public Rows scanVersion(long version) {
+    return scanAt(Ref.ofMain(version));
+  }
+
+  public Rows scanAt(Ref ref) {
     return query(
         latest -> {
-          try (Dataset dataset = latest.checkoutVersion(version)) {
+          try (Dataset dataset = latest.checkout(ref)) {
             return scan(dataset, options -> options);
           }
         });
