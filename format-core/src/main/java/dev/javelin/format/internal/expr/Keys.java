@@ -99,7 +99,7 @@ public final class Keys {
   }
 
   /** The key of a fixed-size binary or of a decimal too long for a rank. */
-  static void wideKey(Kind kind, FixedColumn column, int row, byte[] key) {
+  public static void wideKey(Kind kind, FixedColumn column, int row, byte[] key) {
     int start = row * key.length;
     if (!kind.isDecimal()) {
       System.arraycopy(column.data(), start, key, 0, key.length);
