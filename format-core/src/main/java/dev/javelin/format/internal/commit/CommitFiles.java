@@ -26,14 +26,17 @@ final class CommitFiles {
     this.store = store;
   }
 
-  /** A file of the rows that are already deleted from a fragment, plus {@code rows}. */
-  DeletionFile addDeletions(
+  /** A file of a fragment's deleted rows plus {@code rows}; null if that leaves no row. */
+  @Nullable DeletionFile addDeletions(
       Fragment fragment, RoaringBitmap rows, FileLocator locator, long readVersion) {
     Merged merged = deletions.get(fragment.id());
     if (merged == null || !Objects.equals(merged.earlier(), fragment.deletionFile())) {
       RoaringBitmap all = Deletions.read(store, locator, fragment);
       all.or(rows);
       removeDeletions(fragment.id());
+      if (all.getCardinality() == fragment.physicalRows()) {
+        return null;
+      }
       merged =
           new Merged(
               fragment.deletionFile(), Deletions.write(store, fragment.id(), readVersion, all));
@@ -42,8 +45,7 @@ final class CommitFiles {
     return merged.file();
   }
 
-  /** Removes the file that an earlier attempt wrote for a fragment, if it did. */
-  void removeDeletions(int fragmentId) {
+  private void removeDeletions(int fragmentId) {
     Merged merged = deletions.remove(fragmentId);
     if (merged != null) {
       AbandonedFiles.removeQuietly(

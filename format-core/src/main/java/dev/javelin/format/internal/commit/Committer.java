@@ -4,7 +4,6 @@ import dev.javelin.format.error.CommitConflictException;
 import dev.javelin.format.error.CommitUnknownException;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.manifest.TableLog;
-import dev.javelin.format.internal.manifest.Transaction;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -70,7 +69,8 @@ public final class Committer {
       read.checkWritable();
     }
     CommitFiles files = new CommitFiles(log.store());
-    try (VersionPin pin = VersionPin.hold(log, versionOf(read))) {
+    long needed = operation instanceof Restore restore ? restore.version() : Long.MAX_VALUE;
+    try (VersionPin pin = VersionPin.hold(log, Math.min(needed, versionOf(read)))) {
       return commit(operation, pin, files);
     } catch (CommitUnknownException e) {
       throw e;
@@ -114,17 +114,8 @@ public final class Committer {
     Draft draft = new Draft(log, read, base, versionOf(base) + 1, files);
     operation.applyTo(draft);
     draft.manifest().config(MapChanges.of(config).applyTo(draft.manifest().config()));
-    Transaction transaction =
-        new Transaction(
-            draft
-                .transaction()
-                .setReadVersion(versionOf(read))
-                .setUuid(uuid)
-                .putAllProperties(properties)
-                .build());
-    Manifest manifest = draft.manifest().build(log, transaction);
-    files.writeTransaction(transaction);
-    return manifest;
+    draft.transaction().putAllProperties(properties);
+    return draft.finish(uuid);
   }
 
   /** A table that was dropped and made again has the same version numbers, but other commits. */

@@ -1,17 +1,26 @@
 package dev.javelin.format.internal.commit;
 
+import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.error.TableExistsException;
+import dev.javelin.format.internal.manifest.DataFile;
 import dev.javelin.format.internal.manifest.FileLocator;
 import dev.javelin.format.internal.manifest.Fragment;
+import dev.javelin.format.internal.manifest.FragmentReuse;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.manifest.ManifestBuilder;
 import dev.javelin.format.internal.manifest.RowLineage;
 import dev.javelin.format.internal.manifest.TableLog;
+import dev.javelin.format.internal.manifest.Transaction;
 import dev.javelin.format.internal.manifest.VersionSequence;
 import dev.javelin.format.internal.proto.TableProto;
 import dev.javelin.format.internal.proto.TransactionProto;
+import dev.javelin.format.internal.schema.Field;
+import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -25,6 +34,7 @@ public final class Draft {
       TransactionProto.Transaction.newBuilder();
   private final ManifestBuilder manifest;
   private @Nullable FileLocator locator;
+  private @Nullable FragmentReuse fragmentReuse;
 
   Draft(
       TableLog log,
@@ -66,6 +76,13 @@ public final class Draft {
       locator = log.locator(base());
     }
     return locator;
+  }
+
+  FragmentReuse fragmentReuse() {
+    if (fragmentReuse == null) {
+      fragmentReuse = FragmentReuse.read(log, base());
+    }
+    return fragmentReuse;
   }
 
   ManifestBuilder manifest() {
@@ -115,6 +132,40 @@ public final class Draft {
     }
     return fragment.withUpdatedAt(
         RowLineage.updatedAt(log.store(), locator(), fragment).with(rows, manifest.version()));
+  }
+
+  /** A fragment with some whole top-level columns read from a new file. */
+  Fragment replaceColumns(Fragment fragment, DataFile file) {
+    TableShape.of(base()).checkFileVersion(file);
+    Set<Integer> held = Arrays.stream(file.fieldIds()).boxed().collect(Collectors.toSet());
+    Set<Integer> replaced = new HashSet<>(held);
+    for (Field column : read().schema().fields()) {
+      if (column.flatten().anyMatch(field -> held.contains(field.id()))) {
+        if (!isWhole(column, held)) {
+          throw new InvalidInputException(
+              "Cannot replace only a part of column '%s'. Write all of its fields."
+                  .formatted(column.name()));
+        }
+        column.flatten().forEach(field -> replaced.add(field.id()));
+      }
+    }
+    return fragment.withColumns(file, replaced);
+  }
+
+  private static boolean isWhole(Field field, Set<Integer> held) {
+    boolean isOneColumn = field.children().isEmpty() || field.isPacked() || field.isBlob();
+    return isOneColumn
+        ? field.flatten().anyMatch(part -> held.contains(part.id()))
+        : field.children().stream().allMatch(child -> isWhole(child, held));
+  }
+
+  /** Builds the version and writes its transaction file, which leaves only the publishing. */
+  Manifest finish(String uuid) {
+    transaction.setReadVersion(read == null ? 0 : read.version()).setUuid(uuid);
+    Transaction record = new Transaction(transaction.build());
+    Manifest built = manifest.build(log, record);
+    files.writeTransaction(record);
+    return built;
   }
 
   static List<TableProto.Fragment> protos(List<Fragment> fragments) {

@@ -49,7 +49,7 @@ public record Merge(Schema schema, Map<Integer, DataFile> files) implements Oper
     files.values().forEach(TableShape.of(base)::checkFileVersion);
     files.forEach(
         (id, file) -> {
-          Fragment fragment = base.fragment(id).withColumns(file);
+          Fragment fragment = base.fragment(id).withColumns(file, Set.of());
           RoaringBitmap all = RoaringBitmap.bitmapOfRange(0, fragment.physicalRows());
           draft.manifest().put(draft.stampUpdated(fragment, all));
         });

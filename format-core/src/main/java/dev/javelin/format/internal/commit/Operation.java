@@ -3,7 +3,19 @@ package dev.javelin.format.internal.commit;
 import java.util.Optional;
 
 /** What a commit does. A {@link Committer} applies it to the latest version, once per attempt. */
-public sealed interface Operation permits Append, Create, Overwrite, Merge {
+public sealed interface Operation
+    permits Append,
+        Create,
+        Overwrite,
+        Update,
+        Project,
+        Merge,
+        UpdateConfig,
+        CreateIndex,
+        ReserveFragments,
+        Rewrite,
+        DataReplacement,
+        Restore {
 
   /** Why a commit made since the read version invalidates this one, as in "changed the schema". */
   Optional<String> conflictWith(Rival rival);

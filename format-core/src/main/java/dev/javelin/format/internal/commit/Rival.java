@@ -104,6 +104,12 @@ public final class Rival {
     return replacedTable().or(() -> when(kind() == Transaction.Kind.MERGE, "added columns"));
   }
 
+  /** Whether the rival added a fragment other than by compaction. */
+  boolean addedRows() {
+    return kind() != Transaction.Kind.REWRITE
+        && after.fragments().stream().anyMatch(added -> before().findFragment(added.id()) == null);
+  }
+
   Optional<String> changedSchema() {
     return when(
         kind() == Transaction.Kind.PROJECT || !before().schema().equals(after.schema()),
@@ -170,6 +176,18 @@ public final class Rival {
     Set<UUID> old =
         before().indexes().stream().map(IndexMetadata::uuid).collect(Collectors.toSet());
     return after.indexes().stream().filter(index -> !old.contains(index.uuid())).toList();
+  }
+
+  /** Whether the rival added or removed a segment of the index with this name. */
+  boolean changedIndex(String name) {
+    return !segmentsOf(before(), name).equals(segmentsOf(after, name));
+  }
+
+  private static Set<UUID> segmentsOf(Manifest manifest, String name) {
+    return manifest.indexes().stream()
+        .filter(index -> index.name().equals(name))
+        .map(IndexMetadata::uuid)
+        .collect(Collectors.toSet());
   }
 
   boolean hasField(int fieldId) {

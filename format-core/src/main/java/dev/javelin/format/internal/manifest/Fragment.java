@@ -4,12 +4,10 @@ import com.google.protobuf.ByteString;
 import dev.javelin.format.error.CorruptDataException;
 import dev.javelin.format.error.UnsupportedFeatureException;
 import dev.javelin.format.internal.proto.TableProto;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.function.IntPredicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -153,11 +151,10 @@ public final class Fragment {
   }
 
   /**
-   * This fragment with the file's fields read from that file alone. They are tombstoned in other
+   * This fragment with one more data file. The fields that it replaces are tombstoned in the other
    * files and in overlays, and any of those with no field left is dropped.
    */
-  public Fragment withColumns(DataFile file) {
-    Set<Integer> replaced = Arrays.stream(file.fieldIds()).boxed().collect(Collectors.toSet());
+  public Fragment withColumns(DataFile file, Set<Integer> replaced) {
     TableProto.Fragment.Builder changed = proto.toBuilder().clearFiles().clearOverlays();
     for (DataFile old : files()) {
       if (old.holdsAny(id -> !replaced.contains(id))) {

@@ -3,8 +3,11 @@ package dev.javelin.format.internal.manifest;
 import com.google.protobuf.ByteString;
 import dev.javelin.format.error.CorruptDataException;
 import dev.javelin.format.internal.proto.TableProto;
+import dev.javelin.format.internal.schema.Field;
+import dev.javelin.format.internal.schema.Schema;
 import java.nio.ByteBuffer;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -131,6 +134,19 @@ public final class IndexMetadata {
   /** The base path that holds the files; empty for the table's own folder. */
   public OptionalInt baseId() {
     return proto.hasBaseId() ? OptionalInt.of(proto.getBaseId()) : OptionalInt.empty();
+  }
+
+  /**
+   * The ids under which a file may store values that this index holds: each indexed field, the
+   * fields below it, and those above it.
+   */
+  public Set<Integer> storedFieldIds(Schema schema) {
+    Set<Integer> ids = new HashSet<>(fieldIds());
+    for (int id : fieldIds()) {
+      schema.pathTo(id).forEach(field -> ids.add(field.id()));
+      schema.byId(id).stream().flatMap(Field::flatten).forEach(field -> ids.add(field.id()));
+    }
+    return ids;
   }
 
   /** Whether this is bookkeeping of Lance's rather than an index of a column. */

@@ -56,6 +56,17 @@ public final class RowLineage {
             : proto.getInlineUpdatedAt());
   }
 
+  /** A fragment with any sequences that it keeps in files copied into itself. */
+  public static Fragment inlined(ObjectStore store, FileLocator locator, Fragment fragment) {
+    if (externalFiles(store, locator, fragment).isEmpty()) {
+      return fragment;
+    }
+    return fragment
+        .withRowIds(rowIds(store, locator, fragment))
+        .withCreatedAt(createdAt(store, locator, fragment))
+        .withUpdatedAt(updatedAt(store, locator, fragment));
+  }
+
   /** The files outside the manifest that hold the fragment's sequences; almost always none. */
   public static List<StoredFile> externalFiles(
       ObjectStore store, FileLocator locator, Fragment fragment) {

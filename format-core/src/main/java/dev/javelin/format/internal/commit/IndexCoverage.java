@@ -1,0 +1,54 @@
+package dev.javelin.format.internal.commit;
+
+import dev.javelin.format.internal.manifest.Fragment;
+import dev.javelin.format.internal.manifest.IndexMetadata;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Keeps indexes from claiming fragments whose values they no longer hold. */
+final class IndexCoverage {
+  /** Names the fragments that an index, whose values lie in the given fields, is stale for. */
+  interface Staleness {
+    IntStream fragmentIds(IndexMetadata index, IntPredicate fields);
+  }
+
+  private IndexCoverage() {}
+
+  /** Takes fragments out of the draft's indexes. One of unknown coverage then covers nothing. */
+  static void withdraw(Draft draft, Staleness staleness) {
+    draft.manifest().indexes().replaceAll(index -> withdraw(draft, index, staleness));
+  }
+
+  static IndexMetadata withdraw(Draft draft, IndexMetadata index, Staleness staleness) {
+    if (index.isSystem()) {
+      return index;
+    }
+    RoaringBitmap stale =
+        RoaringBitmap.bitmapOf(staleness.fragmentIds(index, fieldsOf(draft, index)).toArray());
+    if (stale.isEmpty()) {
+      return index;
+    }
+    RoaringBitmap coverage = current(draft, index);
+    return index.coverage() == null || RoaringBitmap.intersects(coverage, stale)
+        ? index.withCoverage(RoaringBitmap.andNot(coverage, stale))
+        : index;
+  }
+
+  /** What an index covers once recorded compactions are followed; nothing if that is unknown. */
+  static RoaringBitmap current(Draft draft, IndexMetadata index) {
+    RoaringBitmap coverage = index.coverage();
+    return coverage == null ? new RoaringBitmap() : draft.fragmentReuse().carryForward(coverage);
+  }
+
+  static IntPredicate fieldsOf(Draft draft, IndexMetadata index) {
+    return index.storedFieldIds(draft.base().schema())::contains;
+  }
+
+  /** Whether a fragment has overlaid values in these fields that the index has not seen. */
+  static boolean hasNewerOverlay(Fragment fragment, IndexMetadata index, IntPredicate fields) {
+    return fragment.overlays().stream()
+        .filter(overlay -> overlay.committedVersion() > index.tableVersion())
+        .anyMatch(overlay -> overlay.file().holdsAny(fields));
+  }
+}

@@ -1,0 +1,90 @@
+package dev.javelin.format.internal.commit;
+
+import dev.javelin.format.error.InvalidInputException;
+import dev.javelin.format.internal.manifest.DataFile;
+import dev.javelin.format.internal.manifest.Fragment;
+import dev.javelin.format.internal.manifest.Manifest;
+import dev.javelin.format.internal.manifest.ManifestBuilder;
+import dev.javelin.format.internal.schema.Field;
+import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.format.internal.schema.SchemaCodec;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Replaces the schema and touches no data. {@link SchemaChange} makes valid ones. Files that hold
+ * only dropped fields leave the manifest, and so do indexes on them.
+ */
+public record Project(Schema schema) implements Operation {
+  @Override
+  public Optional<String> conflictWith(Rival rival) {
+    return rival
+        .replacedFragments()
+        .or(rival::changedSchema)
+        .or(
+            () -> {
+              int firstNewId =
+                  schema
+                      .flatten()
+                      .mapToInt(Field::id)
+                      .filter(id -> !rival.hasField(id))
+                      .min()
+                      .orElse(-1);
+              return Rival.when(
+                  firstNewId >= 0 && firstNewId <= rival.after().maxFieldId(),
+                  "wrote files that use the id of a new column");
+            });
+  }
+
+  @Override
+  public void applyTo(Draft draft) {
+    Set<Integer> ids = idsOf(schema.flatten());
+    Schema old = draft.base().schema();
+    old.flatten()
+        .filter(field -> ids.contains(field.id()))
+        .filter(field -> field.children().stream().anyMatch(child -> !ids.contains(child.id())))
+        .forEach(parent -> checkStructureSurvives(draft.base(), parent, ids));
+
+    ManifestBuilder manifest = draft.manifest();
+    manifest.schema(schema);
+    if (!ids.containsAll(idsOf(old.flatten()))) {
+      manifest.fragments().forEach(fragment -> manifest.put(fragment.retainFields(ids::contains)));
+      manifest
+          .indexes()
+          .removeIf(index -> !index.isSystem() && !ids.containsAll(index.storedFieldIds(old)));
+    }
+    draft
+        .transaction()
+        .getProjectBuilder()
+        .addAllFields(SchemaCodec.fieldsToProto(schema))
+        .setPreservesNullability(true);
+  }
+
+  /**
+   * Which structs are null, and how long the lists around them are, is stored with their leaves.
+   */
+  private static void checkStructureSurvives(Manifest base, Field parent, Set<Integer> keptIds) {
+    Set<Integer> below = idsOf(parent.flatten().skip(1));
+    Set<Integer> kept = new HashSet<>(below);
+    kept.retainAll(keptIds);
+    for (Fragment fragment : base.fragments()) {
+      for (DataFile file : fragment.allFiles()) {
+        if (file.holdsAny(below::contains)
+            && fragment.files().stream().noneMatch(other -> other.holdsAny(kept::contains))) {
+          throw new InvalidInputException(
+              ("Cannot drop every field of '%s' that its older rows store: they would lose which of"
+                      + " them are null. Drop '%<s' itself, or update those rows after adding the new"
+                      + " fields and before dropping the old.")
+                  .formatted(base.schema().nameOf(parent.id())));
+        }
+      }
+    }
+  }
+
+  private static Set<Integer> idsOf(Stream<Field> fields) {
+    return fields.map(Field::id).collect(Collectors.toSet());
+  }
+}

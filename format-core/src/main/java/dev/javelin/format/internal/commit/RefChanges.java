@@ -1,0 +1,99 @@
+package dev.javelin.format.internal.commit;
+
+import dev.javelin.format.error.CommitConflictException;
+import dev.javelin.format.error.InvalidInputException;
+import dev.javelin.format.internal.manifest.Refs;
+import dev.javelin.format.internal.manifest.TableLayout;
+import dev.javelin.format.internal.manifest.TableLog;
+import dev.javelin.format.storage.ObjectStore;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Creates and drops tags and branches. Each change takes effect with one file under _refs. */
+public final class RefChanges {
+  private final TableLog log;
+  private final Refs refs;
+
+  /** New tags and branches refer to versions of the branch that {@code log} is on. */
+  public RefChanges(TableLog log) {
+    this.log = log;
+    refs = new Refs(log);
+  }
+
+  /** Names a version, which also keeps it from cleanup. */
+  public Refs.Tag createTag(String name, long version) {
+    log.version(version);
+    VersionPin pin = VersionPin.hold(log, version);
+    try (pin) {
+      refs.addTag(name, version);
+    }
+    return new Refs.Tag(name, log.branchName(), version);
+  }
+
+  /** Drops a tag, which must exist. */
+  public void dropTag(String name) {
+    refs.removeTag(refs.tag(name).name());
+  }
+
+  /**
+   * Forks a branch from a version. Its first manifest is written before the record that shows it.
+   */
+  public TableLog createBranch(String name, long version) {
+    refs.checkNewBranch(name);
+    log.version(version).checkWritable();
+    TableLog branch = log.branch(name);
+    try (VersionPin pin = VersionPin.hold(log, version)) {
+      if (!branch.versions().isEmpty()) { // Left by an interrupted create or drop.
+        refs.checkNewBranch(name);
+        removeFiles(name);
+      }
+      boolean cloned =
+          branch.versions().isEmpty() && Clone.commit(log, log.version(version), branch);
+      if (!cloned || !branch.versions().equals(List.of(version))) {
+        throw new CommitConflictException(
+            "Cannot create branch '%s' of %s: another writer is creating it."
+                .formatted(name, log.rootStore().location()));
+      }
+      pin.renew();
+      refs.addBranch(name, version);
+    }
+    return branch;
+  }
+
+  /** Drops a branch and removes its files, unless a tag or another branch depends on them. */
+  public void dropBranch(String name) {
+    TableLog branch = log.branch(name);
+    if (branch.branchName() == null
+        || (refs.findBranch(name).isEmpty() && branch.versions().isEmpty())) {
+      refs.branch(name); // Explains why there is nothing to drop.
+    }
+    List<String> dependents =
+        Stream.concat(
+                refs.tags().stream()
+                    .filter(tag -> name.equals(tag.branch()))
+                    .map(tag -> "tag '" + tag.name() + "'"),
+                refs.branches().stream()
+                    .filter(child -> name.equals(child.parent()))
+                    .map(child -> "branch '" + child.name() + "'"))
+            .toList();
+    if (!dependents.isEmpty()) {
+      throw new InvalidInputException(
+          "Cannot drop branch '%s' while its files are needed. First drop %s."
+              .formatted(name, String.join(" and ", dependents)));
+    }
+    refs.removeBranch(name);
+    removeFiles(name);
+  }
+
+  /** Manifests go last, so that a rerun finds what an interrupted drop left. */
+  private void removeFiles(String name) {
+    ObjectStore root = log.rootStore();
+    String folder = TableLayout.branchFolder(name);
+    List<String> parts = new ArrayList<>(TableLayout.BRANCH_FOLDERS);
+    parts.sort(Comparator.comparing(TableLayout.VERSIONS::equals));
+    parts.forEach(part -> AbandonedFiles.removeFolder(root, folder + "/" + part));
+    AbandonedFiles.removeQuietly(root, folder);
+  }
+}
