@@ -1,0 +1,204 @@
+package dev.javelin.format.internal.file.write;
+
+import dev.javelin.format.internal.column.BinaryColumn;
+import dev.javelin.format.internal.column.Column;
+import dev.javelin.format.internal.schema.Field;
+import java.lang.ref.WeakReference;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Buffers strings or binaries: plainly at first, and as keys into a dictionary of its own once
+ * values are seen to repeat. A dictionary field holds keys from the start. Either way each distinct
+ * value is then held, and charged, once.
+ */
+final class BinaryBuffer extends RowBuffer {
+  private static final int KEY_COST = Integer.BYTES + SLOT_COST;
+
+  /** A dictionary entry's offset and its part of the hash table. */
+  private static final int ENTRY_COST = 40;
+
+  /** A page is not split where its dictionary is more than this fraction of its keys' cost. */
+  private static final int SMALL_DICTIONARY = 128;
+
+  private static final int[] NO_KEYS = {};
+
+  private final BinaryColumn column = new BinaryColumn();
+  private final EncodingHints hints;
+  private final boolean dictionaryField;
+  private final boolean discover;
+  private final int offsetCost;
+
+  private @Nullable ValueDictionary dictionary;
+  private int[] keys = NO_KEYS;
+
+  /** The bytes that the encoded rows would take if they were plain. */
+  private long plainBytes;
+
+  /** The last dictionary that rows came with, and our key plus one for each of its entries. */
+  private WeakReference<@Nullable BinaryColumn> given = new WeakReference<>(null);
+
+  private int[] givenKeys = NO_KEYS;
+  private long largestGivenBytes;
+
+  BinaryBuffer(Field field, String name, EncodingHints hints, boolean discover) {
+    super(field, name);
+    this.hints = hints;
+    this.discover = discover && hints.allowsDictionary();
+    dictionaryField = field.type().dictionaryKey() != null;
+    offsetCost = OFFSET_COST + (field.kind().isLarge() ? Integer.BYTES : 0);
+    dictionary = dictionaryField ? new ValueDictionary() : null;
+  }
+
+  @Override
+  Column column() {
+    return column;
+  }
+
+  @Override
+  long cost(Column source, int from, int count) {
+    long bytes = source.byteSize(from, count) - (long) Integer.BYTES * count;
+    return bytes + (long) count * (dictionary == null ? offsetCost : KEY_COST + ENTRY_COST);
+  }
+
+  @Override
+  void append(Column source, int from, int count) {
+    checkNulls(source, from, count);
+    BinaryColumn values = (BinaryColumn) source;
+    if (dictionary != null) {
+      appendKeys(dictionary, values, from, count);
+    } else if (hasBytesBeneathNulls(values, from, count)) {
+      appendByRuns(values, from, count, (start, rows) -> appendPlain(values, start, rows));
+    } else {
+      appendPlain(values, from, count);
+    }
+  }
+
+  private static boolean hasBytesBeneathNulls(BinaryColumn values, int from, int count) {
+    for (int row = from; values.mayHaveNulls() && row < from + count; row++) {
+      if (values.isNull(row) && values.length(row) > 0) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void appendPlain(BinaryColumn values, int from, int count) {
+    column.append(values, from, count);
+    column.flatten();
+  }
+
+  private void appendKeys(ValueDictionary target, BinaryColumn values, int from, int count) {
+    if (keys.length < count) {
+      keys = new int[count];
+    }
+    BinaryColumn sourceDictionary = values.dictionary();
+    if (sourceDictionary == null) {
+      plainBytes += target.encode(values, from, count, keys);
+    } else {
+      translateKeys(target, sourceDictionary, values, from, count);
+    }
+    int first = column.size();
+    column.appendKeys(target.valuesOrBlank(), keys, 0, count);
+    for (int i = 0; values.mayHaveNulls() && i < count; i++) {
+      if (values.isNull(from + i)) {
+        column.setNull(first + i);
+      }
+    }
+  }
+
+  private void translateKeys(
+      ValueDictionary target, BinaryColumn entries, BinaryColumn values, int from, int count) {
+    if (given.get() != entries) {
+      given = new WeakReference<>(entries);
+      givenKeys = new int[entries.size()];
+      largestGivenBytes = Math.max(largestGivenBytes, storedBytes(entries));
+    }
+    int[] sourceKeys = values.keys();
+    for (int i = 0; i < count; i++) {
+      if (values.isNull(from + i)) {
+        keys[i] = 0;
+        continue;
+      }
+      int entry = sourceKeys[from + i];
+      if (givenKeys[entry] == 0) {
+        givenKeys[entry] =
+            1 + target.keyOf(entries.bytes(), entries.start(entry), entries.length(entry));
+      }
+      keys[i] = givenKeys[entry] - 1;
+      plainBytes += entries.length(entry);
+    }
+  }
+
+  private static long storedBytes(BinaryColumn entries) {
+    return entries.byteSize(0, entries.size()) + (long) Integer.BYTES * entries.size();
+  }
+
+  @Override
+  void appendNulls(int count) {
+    if (dictionary != null && column.size() == 0) {
+      column.appendKeys(dictionary.valuesOrBlank(), new int[1], 0, 1);
+      column.setNull(0);
+      column.appendNulls(count - 1);
+    } else {
+      column.appendNulls(count);
+    }
+  }
+
+  @Override
+  void addTo(Usage usage, long inherited) {
+    long rows = column.size();
+    if (dictionary == null) {
+      long cost = inherited + rows * offsetCost + column.offsets()[column.size()];
+      usage.addLeaf(cost, cost);
+      return;
+    }
+    long entriesCost = dictionary.bytes() + (long) ENTRY_COST * dictionary.size();
+    long keysCost = inherited + rows * KEY_COST;
+    long pageCost = dictionary.bytes() > keysCost / SMALL_DICTIONARY ? 0 : keysCost;
+    if (dictionaryField) {
+      // The hash table is ours to pay for, but in proportion to a dictionary the caller holds.
+      long bytes = storedBytes(dictionary.values());
+      double share = Math.min(1, (double) largestGivenBytes / Math.max(1, bytes));
+      usage.givenDictionaries += (long) (entriesCost * share);
+      usage.givenDictionaryBytes += Math.min(bytes, largestGivenBytes);
+      usage.largestGivenDictionary = Math.max(usage.largestGivenDictionary, largestGivenBytes);
+    } else if (hints.keepsDictionary(dictionary.size(), dictionary.bytes(), rows, plainBytes)) {
+      pageCost = Math.max(pageCost, dictionary.bytes());
+    } else {
+      pageCost = inherited + rows * offsetCost + plainBytes;
+    }
+    usage.addLeaf(keysCost + entriesCost, pageCost);
+  }
+
+  @Override
+  boolean discoverDictionaries(int repeats) {
+    int rows = column.size();
+    if (!discover || dictionary != null || rows == 0) {
+      return false;
+    }
+    int[] found = new int[rows];
+    ValueDictionary discovered = ValueDictionary.discover(column, 0, rows, repeats, hints, found);
+    if (discovered == null) {
+      return false;
+    }
+    boolean[] flags = column.nulls();
+    boolean[] nulls = flags == null ? null : Arrays.copyOf(flags, rows);
+    plainBytes = column.offsets()[rows];
+    dictionary = discovered;
+    column.clear();
+    column.appendKeys(discovered.valuesOrBlank(), found, 0, rows);
+    if (nulls != null) {
+      System.arraycopy(nulls, 0, column.writableNulls(), 0, rows);
+    }
+    return true;
+  }
+
+  @Override
+  void reset() {
+    dictionary = dictionaryField ? new ValueDictionary() : null;
+    plainBytes = 0;
+    given.clear();
+    givenKeys = NO_KEYS;
+  }
+}

@@ -1,0 +1,71 @@
+package dev.javelin.format.internal.file.write;
+
+import dev.javelin.format.internal.column.BinaryColumn;
+import dev.javelin.format.internal.util.LittleEndian;
+import java.util.function.IntToLongFunction;
+
+/** Guesses from a sample how many distinct values a page has. The same rows give the same guess. */
+final class Cardinality {
+  private static final int SAMPLE = 4096;
+  private static final long MIX = 0x9E3779B97F4A7C15L;
+
+  private Cardinality() {}
+
+  static long estimate(BinaryColumn rows, int from, int count) {
+    return estimate(
+        count, i -> fingerprint(rows.bytes(), rows.start(from + i), rows.length(from + i)));
+  }
+
+  static long estimate(FixedValues values) {
+    return estimate(values.count(), i -> fingerprint(values.data(), values.at(i), values.width()));
+  }
+
+  private static long estimate(int count, IntToLongFunction fingerprints) {
+    int samples = Math.min(count, SAMPLE);
+    long[] seen = new long[Integer.highestOneBit(samples) * 4];
+    int[] times = new int[seen.length];
+    int distinct = 0;
+    int runStarts = 0;
+    for (int i = 0; i < samples; i++) {
+      // One row from each stretch, at an irregular place so that no period can hide repeats.
+      int first = (int) ((long) count * i / samples);
+      int stretch = (int) ((long) count * (i + 1) / samples) - first;
+      int row = first + (int) (mix(mix(i + 1L)) >>> 33) % stretch;
+      long print = fingerprints.applyAsLong(row);
+      runStarts += row > 0 && fingerprints.applyAsLong(row - 1) == print ? 0 : 1;
+      int slot = (int) (print >>> 40) & (seen.length - 1);
+      while (times[slot] != 0 && seen[slot] != print) {
+        slot = (slot + 1) & (seen.length - 1);
+      }
+      seen[slot] = print;
+      distinct += times[slot]++ == 0 ? 1 : 0;
+    }
+    long once = 0;
+    long twice = 0;
+    for (int time : times) {
+      once += time == 1 ? 1 : 0;
+      twice += time == 2 ? 1 : 0;
+    }
+    // Chao's estimator for sampling without replacement.
+    double taken = (double) samples / count;
+    double unseen = once * once * (1 - taken) / (2 * twice * (1 - taken) + once * taken + 1e-9);
+    long runs = (long) count * (runStarts + 1) / samples;
+    return Math.max(distinct, Math.min(distinct + (long) unseen, runs));
+  }
+
+  /** Looks at only parts of a long value. Taking two for one just costs a futile attempt. */
+  private static long fingerprint(byte[] in, int start, int length) {
+    long print = mix(ValueDictionary.head(in, start, length) + length);
+    if (length > 8) {
+      int step = Math.max(8, length / 8);
+      for (int at = length - 8; at > 0; at -= step) {
+        print = mix(print ^ LittleEndian.getLong(in, start + at));
+      }
+    }
+    return print;
+  }
+
+  private static long mix(long value) {
+    return (value ^ value >>> 32) * MIX;
+  }
+}

@@ -1,0 +1,33 @@
+package dev.javelin.format.internal.file.write;
+
+import com.google.protobuf.ByteString;
+import dev.javelin.format.internal.column.Column;
+
+/** Turns rows of one top-level field into pages of its columns, in one file version. */
+public interface FieldEncoder {
+  /** The id of the field that owns each column, in the file's order. */
+  int[] fieldIds();
+
+  /**
+   * Writes at least one page of each column for these rows. It keeps no state between calls, as it
+   * is also called just to learn the size.
+   *
+   * <p>The children of a null struct are null, and null slots hold nothing that came from the
+   * caller. A binary column is encoded if its field is a dictionary, and otherwise only if {@link
+   * #takesDiscoveredDictionaries}; the dictionary may hold unused values.
+   */
+  void encode(Column rows, int from, int count, PageSink sink);
+
+  /** Writes pages that can only follow the file's last row. */
+  default void finish(int rowCount, PageSink sink) {}
+
+  /** Whether plain binary fields may arrive encoded, and their pages then keep the dictionary. */
+  default boolean takesDiscoveredDictionaries() {
+    return false;
+  }
+
+  /** A column's serialized {@code ColumnEncoding}. The default says that it holds plain values. */
+  default ByteString columnEncoding(int column) {
+    return ByteString.copyFrom(new byte[] {0x0A, 0x00});
+  }
+}

@@ -1,0 +1,40 @@
+package dev.javelin.format.internal.file.write;
+
+import dev.javelin.format.internal.schema.Schema;
+
+/**
+ * What one {@link FileWriter} may use.
+ *
+ * @param fileBytes the size at which the file takes no more rows
+ * @param pageBytes a page's size before compression
+ * @param memoryBytes rows buffered over all columns, or 0 to derive it from the schema
+ */
+public record FileLimits(long fileBytes, long pageBytes, long memoryBytes) {
+  /** Default pages and memory, in a file that is never full. */
+  public static final FileLimits ONE_FILE = new FileLimits(Long.MAX_VALUE, 32 << 20, 0);
+
+  private static final long MIN_DEFAULT_MEMORY = 32 << 20;
+  private static final long DEFAULT_MEMORY_PER_LEAF = 64 << 10;
+
+  /** Keeps a page, even one that encoding expands, within an array. */
+  static final long MAX_PAGE_BYTES = 512 << 20;
+
+  public FileLimits {
+    fileBytes = Math.min(fileBytes, 1L << 60);
+    pageBytes = Math.min(pageBytes, MAX_PAGE_BYTES);
+    memoryBytes = Math.min(memoryBytes, 1L << 60);
+  }
+
+  /** For a file whose rows are given, such as a new column of an existing fragment. */
+  public FileLimits inOneFile() {
+    return new FileLimits(Long.MAX_VALUE, pageBytes, memoryBytes);
+  }
+
+  public long memoryBytes(Schema schema) {
+    if (memoryBytes > 0) {
+      return memoryBytes;
+    }
+    long leaves = schema.flatten().filter(field -> field.children().isEmpty()).count();
+    return Math.max(MIN_DEFAULT_MEMORY, leaves * DEFAULT_MEMORY_PER_LEAF);
+  }
+}

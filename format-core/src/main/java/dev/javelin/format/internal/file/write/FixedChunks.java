@@ -1,0 +1,215 @@
+package dev.javelin.format.internal.file.write;
+
+import static dev.javelin.format.internal.encoding.BitUnpacker.BLOCK;
+
+import dev.javelin.format.internal.encoding.BitPacker;
+import dev.javelin.format.internal.encoding.BitUnpacker;
+import dev.javelin.format.internal.encoding.ByteSink;
+import dev.javelin.format.internal.encoding.Compressor;
+import dev.javelin.format.internal.encoding.RunEncoder;
+import dev.javelin.format.internal.file.write.EncodingHints.Switch;
+import dev.javelin.format.internal.proto.StructuralProto.CompressiveEncoding;
+
+/** The mini-block encodings of fixed-width values, and the choice among them. */
+final class FixedChunks {
+  private static final int SAMPLE_BLOCKS = 16;
+
+  /** Wide values get lz4 unasked if that leaves no more than this share. */
+  private static final double WORTH_COMPRESSING = 0.7;
+
+  private FixedChunks() {}
+
+  /** An encoder, the bytes that it is expected to write, and the expected runs of equal values. */
+  record Choice(ChunkEncoder encoder, long bytes, long runs) {}
+
+  static Choice choose(FixedValues values, Leaf leaf, Scratch scratch) {
+    EncodingHints hints = leaf.hints();
+    int chunkBytes = hints.chunkBytes(leaf.version());
+    Choice choice = new Choice(flat(values, chunkBytes), values.bytes(), values.count());
+    if (hints.asksFor(EncodingHints.Scheme.NONE)) {
+      return choice;
+    }
+    if (values.isWord()) {
+      choice = chooseForWords(values, hints, choice);
+    }
+    Compressor.Method method = hints.general();
+    if (method == null) {
+      if (values.isWord() || values.bytes() < 1024) {
+        return choice;
+      }
+      Choice compressed = compressed(values, choice, Compressor.Method.LZ4, scratch);
+      return compressed.bytes() < choice.bytes() * WORTH_COMPRESSING ? compressed : choice;
+    }
+    Choice compressed = compressed(values, choice, method, scratch);
+    Switch split = hints.byteStreamSplit().orElse(Switch.AUTO);
+    if (split != Switch.OFF && (values.width() == 4 || values.width() == 8)) {
+      Choice plain = new Choice(new Split(values, chunkBytes), values.bytes(), choice.runs());
+      Choice other = compressed(values, plain, method, scratch);
+      if (split == Switch.ON || other.bytes() < compressed.bytes()) {
+        compressed = other;
+      }
+    }
+    return compressed.bytes() < choice.bytes() || split == Switch.ON ? compressed : choice;
+  }
+
+  static ChunkEncoder flat(FixedValues values, int chunkBytes) {
+    return new Flat(values, Encodings.flat(8 * values.width()), chunkBytes);
+  }
+
+  private static Choice chooseForWords(FixedValues values, EncodingHints hints, Choice flat) {
+    int blocks = (values.count() + BLOCK - 1) / BLOCK;
+    int samples = Math.min(blocks, SAMPLE_BLOCKS);
+    long sampled = 0;
+    long packed = 0;
+    long runs = 0;
+    for (int i = 0; i < samples; i++) {
+      int from = (int) ((2L * i + 1) * blocks / (2L * samples)) * BLOCK;
+      int count = Math.min(BLOCK, values.count() - from);
+      int width = BitPacker.width(values.data(), values.at(from), count, values.width());
+      sampled += count;
+      packed += 20 + BitUnpacker.packedBytes(width); // With the width word and the chunk's header.
+      runs += RunEncoder.maxRuns(values.data(), values.at(from), count, values.width());
+    }
+    packed = packed * blocks / samples;
+    runs = runs * values.count() / sampled;
+    long runBytes = runs * (values.width() + 1) + 8L * blocks;
+    boolean useRuns =
+        hints.runThreshold().isPresent()
+            ? runs < hints.runThreshold().get() * values.count()
+            : runBytes < Math.min(packed, flat.bytes());
+    if (useRuns) {
+      return new Choice(new Runs(values), runBytes, runs);
+    }
+    return packed < flat.bytes()
+        ? new Choice(new Packed(values), packed, runs)
+        : new Choice(flat.encoder(), flat.bytes(), runs);
+  }
+
+  private static Choice compressed(
+      FixedValues values, Choice plain, Compressor.Method method, Scratch scratch) {
+    ChunkEncoder encoder = new ChunkEncoder.Compressed(plain.encoder(), method, scratch);
+    ByteSink[] out = {new ByteSink(), new ByteSink()};
+    long sampled = 0;
+    int from = 0;
+    for (int part = 1; part <= 4 && from < values.count(); part++) {
+      int count = Math.min(encoder.length(from), values.count() - from);
+      encoder.encode(from, count, out);
+      sampled += count;
+      from = Math.max(from + count, (int) ((long) values.count() * part / 4));
+    }
+    long bytes = ((long) out[0].size() + out[1].size()) * values.count() / sampled;
+    return new Choice(encoder, bytes, plain.runs());
+  }
+
+  /** The values as they are, under any description. */
+  record Flat(FixedValues values, CompressiveEncoding encoding, int chunkBytes)
+      implements ChunkEncoder {
+    @Override
+    public int length(int from) {
+      return ChunkEncoder.lengthFor(8L * values.width(), chunkBytes);
+    }
+
+    @Override
+    public void encode(int from, int count, ByteSink[] out) {
+      out[0].put(values.data(), values.at(from), count * values.width());
+    }
+  }
+
+  /** One bit a value. */
+  record Booleans(FixedValues values) implements ChunkEncoder {
+    @Override
+    public CompressiveEncoding encoding() {
+      return Encodings.flat(1);
+    }
+
+    @Override
+    public int length(int from) {
+      return MAX_VALUES;
+    }
+
+    @Override
+    public void encode(int from, int count, ByteSink[] out) {
+      BitPacker.packBooleans(values.data(), values.at(from), count, out[0]);
+    }
+  }
+
+  /** One word that gives the width, then one packed block. */
+  private record Packed(FixedValues values) implements ChunkEncoder {
+    @Override
+    public CompressiveEncoding encoding() {
+      return Encodings.inlinePacked(8 * values.width());
+    }
+
+    @Override
+    public int length(int from) {
+      return BLOCK;
+    }
+
+    @Override
+    public void encode(int from, int count, ByteSink[] out) {
+      int width = BitPacker.width(values.data(), values.at(from), count, values.width());
+      out[0].putWord(width, values.width());
+      BitPacker.pack(values.data(), values.at(from), count, values.width(), width, out[0]);
+    }
+  }
+
+  /** A buffer of the runs' values, and one of their lengths. */
+  private record Runs(FixedValues values) implements ChunkEncoder {
+    private static final int MAX_BYTES = 10 << 10;
+
+    @Override
+    public CompressiveEncoding encoding() {
+      return Encodings.runs(8 * values.width());
+    }
+
+    @Override
+    public int buffers() {
+      return 2;
+    }
+
+    @Override
+    public int length(int from) {
+      int runBytes = values.width() + 1;
+      int count = Math.min(MAX_VALUES, values.count() - from);
+      boolean fits =
+          count * runBytes <= MAX_BYTES
+              || RunEncoder.maxRuns(values.data(), values.at(from), count, values.width())
+                      * runBytes
+                  <= MAX_BYTES;
+      return fits ? MAX_VALUES : ChunkEncoder.lengthFor(8L * runBytes, MAX_BYTES);
+    }
+
+    @Override
+    public void encode(int from, int count, ByteSink[] out) {
+      RunEncoder.encode(values.data(), values.at(from), count, values.width(), out[0], out[1]);
+    }
+  }
+
+  /** Byte-stream split: every value's first byte, then every second byte, and so on. */
+  private record Split(FixedValues values, int chunkBytes) implements ChunkEncoder {
+    @Override
+    public CompressiveEncoding encoding() {
+      return Encodings.split(8 * values.width());
+    }
+
+    @Override
+    public int length(int from) {
+      return ChunkEncoder.lengthFor(8L * values.width(), chunkBytes);
+    }
+
+    @Override
+    public void encode(int from, int count, ByteSink[] out) {
+      int width = values.width();
+      byte[] in = values.data();
+      byte[] array = out[0].reserve((long) count * width);
+      int position = out[0].size();
+      for (int stream = 0; stream < width; stream++) {
+        int start = values.at(from) + stream;
+        for (int i = 0; i < count; i++) {
+          array[position++] = in[start + i * width];
+        }
+      }
+      out[0].setSize(position);
+    }
+  }
+}

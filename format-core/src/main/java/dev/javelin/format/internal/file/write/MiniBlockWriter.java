@@ -1,0 +1,193 @@
+package dev.javelin.format.internal.file.write;
+
+import dev.javelin.format.internal.encoding.ByteSink;
+import dev.javelin.format.internal.file.FileVersion;
+import dev.javelin.format.internal.proto.StructuralProto.CompressiveEncoding;
+import dev.javelin.format.internal.proto.StructuralProto.MiniBlockLayout;
+import dev.javelin.format.internal.proto.StructuralProto.PageLayout;
+import dev.javelin.format.internal.util.LittleEndian;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes a mini-block page: chunks of a few kilobytes, each of which can be decoded alone.
+ *
+ * <p>The page's buffers are a word for each chunk (its size in eighths less one, above 4 bits with
+ * the logarithm of its values), the chunks, a dictionary if there is one and, under lists, two
+ * 64-bit words for each chunk: the rows that end in it, and the entries after the last of those. A
+ * chunk is its count of levels and the sizes of its buffers, then repetition levels, definition
+ * levels and the values' buffers, each padded to 8 bytes. Chunk words and sizes of value buffers
+ * are 16 bits in 2.1 and 32 bits from 2.2.
+ */
+final class MiniBlockWriter {
+  /** A chunk of 2.1 is at most 32 KiB: this for levels, and the rest for values. */
+  private static final int MAX_LEVEL_BYTES = 15 << 10;
+
+  /** Keeps any encoding of a chunk's levels within its 16-bit size. */
+  private static final int MAX_ENTRIES = 16 << 10;
+
+  private final Levels levels;
+  private final ChunkEncoder encoder;
+  private final FileVersion version;
+  private final boolean large;
+  private final Scratch scratch;
+  private int[] valueBounds = new int[16];
+  private int[] entryBounds = new int[16];
+  private int chunks;
+
+  MiniBlockWriter(Levels levels, ChunkEncoder encoder, FileVersion version, Scratch scratch) {
+    this.levels = levels;
+    this.encoder = encoder;
+    this.version = version;
+    this.scratch = scratch;
+    large = version.isAtLeast(FileVersion.V2_2);
+  }
+
+  /** The most bytes of values in a chunk, which has to have room for two. */
+  static int maxValueBytes(FileVersion version) {
+    return version.isAtLeast(FileVersion.V2_2) ? 64 << 20 : 15 << 10;
+  }
+
+  /** Cuts the chunks. False if two values have more empty and null lists between them than fit. */
+  boolean plan() {
+    int bits = Levels.bits(levels.maxRepetition()) + Levels.bits(levels.maxDefinition());
+    int maxEntries = Math.min(MAX_ENTRIES, 8 * MAX_LEVEL_BYTES / Math.max(1, bits));
+    while (valueBounds[chunks] < levels.values()) {
+      int remaining = levels.values() - valueBounds[chunks];
+      int entry = entryBounds[chunks];
+      int length = Math.min(encoder.length(valueBounds[chunks]), remaining);
+      int end = length == remaining ? levels.count() : endOf(entry, length, maxEntries);
+      while (end - entry > maxEntries) {
+        if (length <= 2) {
+          return false;
+        }
+        length = Integer.highestOneBit(length - 1);
+        end = endOf(entry, length, maxEntries);
+      }
+      if (++chunks == valueBounds.length) {
+        valueBounds = Arrays.copyOf(valueBounds, 2 * chunks);
+        entryBounds = Arrays.copyOf(entryBounds, 2 * chunks);
+      }
+      valueBounds[chunks] = valueBounds[chunks - 1] + length;
+      entryBounds[chunks] = end;
+    }
+    return true;
+  }
+
+  /** The entry after that of the last of {@code length} values, looking only just past a limit. */
+  private int endOf(int entry, int length, int maxEntries) {
+    if (levels.count() == levels.values()) {
+      return entry + length;
+    }
+    int end = entry;
+    for (int seen = 0; seen < length && end - entry <= maxEntries; end++) {
+      seen += levels.isVisible(end) ? 1 : 0;
+    }
+    return end;
+  }
+
+  /** Writes the planned chunks. */
+  EncodedPage write(@Nullable PageDictionary dictionary, PageSink sink) {
+    MiniBlockLayout.Builder layout =
+        MiniBlockLayout.newBuilder()
+            .setValueCompression(encoder.encoding())
+            .addAllLayers(levels.layers())
+            .setNumBuffers(encoder.buffers())
+            .setNumItems(levels.values())
+            .setHasLargeChunk(large);
+    List<LevelStream> streams = new ArrayList<>();
+    if (levels.hasRepetition()) {
+      streams.add(stream(levels.repetitions(), levels.maxRepetition()));
+      layout.setRepCompression(streams.get(0).describe()).setRepetitionIndexDepth(1);
+    }
+    if (levels.hasDefinition()) {
+      streams.add(stream(levels.definitions(), levels.maxDefinition()));
+      layout.setDefCompression(streams.get(streams.size() - 1).describe());
+    }
+    ByteSink words = new ByteSink();
+    ByteSink data = scratch.page.clear();
+    ByteSink[] parts = new ByteSink[encoder.buffers()];
+    Arrays.setAll(parts, i -> i == 0 ? data : new ByteSink());
+    for (int chunk = 0; chunk < chunks; chunk++) {
+      int start = data.size();
+      writeChunk(chunk, streams, parts);
+      int length = valueBounds[chunk + 1] - valueBounds[chunk];
+      int log = chunk == chunks - 1 ? 0 : Integer.numberOfTrailingZeros(length);
+      words.putWord((long) ((data.size() - start) / 8 - 1) << 4 | log, large ? 4 : 2);
+    }
+    List<Extent> buffers = new ArrayList<>(List.of(sink.buffer(words), sink.buffer(data)));
+    if (dictionary != null) {
+      buffers.add(dictionary.store(sink));
+      layout.setDictionary(dictionary.encoding()).setNumDictionaryItems(dictionary.size());
+    }
+    if (levels.hasRepetition()) {
+      buffers.add(sink.buffer(rowIndex()));
+    }
+    return new EncodedPage(PageLayout.newBuilder().setMiniBlockLayout(layout).build(), buffers);
+  }
+
+  private record LevelStream(byte[] words, int width, LevelEncoding encoding) {
+    CompressiveEncoding describe() {
+      return encoding.describe(width);
+    }
+  }
+
+  private LevelStream stream(byte[] words, int maxLevel) {
+    int width = Levels.bits(maxLevel);
+    return new LevelStream(
+        words, width, LevelEncoding.choose(words, entryBounds, chunks, width, version));
+  }
+
+  /** The first of {@code parts} is the page itself, so that most values are written only once. */
+  private void writeChunk(int chunk, List<LevelStream> streams, ByteSink[] parts) {
+    ByteSink data = parts[0];
+    int entry = entryBounds[chunk];
+    int entries = entryBounds[chunk + 1] - entry;
+    int sizeBytes = large ? 4 : 2;
+    data.putShort(streams.isEmpty() ? 0 : entries);
+    int sizeAt = data.size();
+    data.putZeros(2 * streams.size() + sizeBytes * parts.length);
+    data.align(8);
+    for (LevelStream stream : streams) {
+      int start = data.size();
+      stream
+          .encoding()
+          .encode(stream.words(), entry, entries, stream.width(), data, scratch.temporary);
+      LittleEndian.putShort(data.array(), sizeAt, data.size() - start);
+      sizeAt += 2;
+      data.align(8);
+    }
+    int start = data.size();
+    encoder.encode(valueBounds[chunk], valueBounds[chunk + 1] - valueBounds[chunk], parts);
+    for (ByteSink part : parts) {
+      if (part != data) {
+        data.put(part.array(), 0, part.size());
+        part.clear();
+      }
+      LittleEndian.put(data.array(), sizeAt, sizeBytes, data.size() - start);
+      sizeAt += sizeBytes;
+      data.align(8);
+      start = data.size();
+    }
+  }
+
+  private ByteSink rowIndex() {
+    ByteSink index = new ByteSink();
+    for (int chunk = 0; chunk < chunks; chunk++) {
+      int end = entryBounds[chunk + 1];
+      int rowsEnded = 0;
+      int lastEnd = entryBounds[chunk];
+      for (int entry = lastEnd + 1; entry <= end; entry++) {
+        if (entry == levels.count() || levels.startsRow(entry)) {
+          rowsEnded++;
+          lastEnd = entry;
+        }
+      }
+      index.putLong(rowsEnded);
+      index.putLong(end - lastEnd);
+    }
+    return index;
+  }
+}

@@ -1,0 +1,393 @@
+package dev.javelin.format.internal.file.write;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.javelin.format.internal.column.BinaryColumn;
+import dev.javelin.format.internal.column.Column;
+import dev.javelin.format.internal.column.FixedColumn;
+import dev.javelin.format.internal.column.FixedListColumn;
+import dev.javelin.format.internal.column.NullColumn;
+import dev.javelin.format.internal.column.StructColumn;
+import dev.javelin.format.internal.encoding.Compressor;
+import dev.javelin.format.internal.encoding.FsstEncoder;
+import dev.javelin.format.internal.file.FileVersion;
+import dev.javelin.format.internal.file.write.EncodingHints.Layout;
+import dev.javelin.format.internal.file.write.EncodingHints.Scheme;
+import dev.javelin.format.internal.proto.StructuralProto.CompressiveEncoding;
+import dev.javelin.format.internal.schema.Kind;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Picks the layout and encoding of one page of one leaf from its data and hints, and writes it. */
+final class PageTask {
+  /** Values this large are full-zip, so that fetching one reads nothing else. */
+  private static final int WIDE_VALUE = 256;
+
+  /** Among narrow values, one larger than this would make its chunk too costly to fetch. */
+  private static final int MAX_NARROW_VALUE = 64 << 10;
+
+  /** Below this, the symbol table would cost about what it saves. */
+  private static final int MIN_FSST_BYTES = 8 << 10;
+
+  /** From here a value holds enough repeats for zstd to beat FSST clearly. */
+  private static final int LARGE_VALUE = 32 << 10;
+
+  private static final double WORTH_COMPRESSING = 0.9;
+
+  private final Leaf leaf;
+  private final EncodingHints hints;
+  private final Levels levels;
+  private final boolean divisible;
+  private final long pageLimit;
+  private final Scratch scratch;
+  private final PageSink sink;
+  private final int first;
+  private final int count;
+  private @Nullable PageDictionary shared;
+
+  PageTask(
+      Leaf leaf, Levels levels, boolean divisible, long pageLimit, Scratch scratch, PageSink sink) {
+    this.leaf = leaf;
+    this.levels = levels;
+    this.divisible = divisible;
+    this.pageLimit = pageLimit;
+    this.scratch = scratch;
+    this.sink = sink;
+    hints = leaf.hints();
+    first = levels.first();
+    count = levels.values();
+  }
+
+  /**
+   * Writes the page, with a dictionary that covers its rows if one is given. Returns null, having
+   * written nothing, if the rows are divisible and have to be divided.
+   */
+  @Nullable EncodedPage encode(@Nullable PageDictionary given) {
+    shared = given;
+    Column column = levels.leaf();
+    if (column instanceof StructColumn struct && struct.children().isEmpty()) {
+      if (levels.hasDefinition()) {
+        throw leaf.refusal("is a struct without fields, which cannot be null. Give it a field");
+      }
+      return ConstantPages.emptyStruct();
+    }
+    if (isAllNull(column)) {
+      return ConstantPages.allNull(levels, leaf.version(), scratch, sink);
+    } else if (given != null) {
+      return keys(given);
+    } else if (column instanceof FixedColumn fixed) {
+      return fixed(fixed);
+    } else if (column instanceof BinaryColumn binary) {
+      return binary(binary);
+    } else if (column instanceof FixedListColumn vectors) {
+      return vectors(new Vectors(vectors, first, count, leaf));
+    }
+    return packed(new PackedStructs(leaf, (StructColumn) column, first, count));
+  }
+
+  /** The dictionary that the parts of these rows are to share. */
+  @Nullable PageDictionary sharedDictionary() {
+    return shared;
+  }
+
+  private boolean isAllNull(Column column) {
+    if (count == 0 || column instanceof NullColumn) {
+      return true;
+    }
+    // Early readers of 2.1 take each entry of such a page for a row.
+    boolean readable =
+        isAtLeast22() || levels.count() == levels.rows() || isDictionaryField() || hasKeys(column);
+    return readable && column.nullCount(first, count) == count;
+  }
+
+  private static boolean hasKeys(Column column) {
+    return column instanceof BinaryColumn binary && binary.dictionary() != null;
+  }
+
+  private boolean isAtLeast22() {
+    return leaf.version().isAtLeast(FileVersion.V2_2);
+  }
+
+  private boolean isDictionaryField() {
+    return leaf.field().type().dictionaryKey() != null;
+  }
+
+  /** A constant page stores levels plainly, so with any levels a mini-block page is smaller. */
+  private boolean mayBeConstant() {
+    return isAtLeast22()
+        && !levels.hasDefinition()
+        && !levels.hasRepetition()
+        && !isDictionaryField()
+        && hints.layout().isEmpty();
+  }
+
+  private @Nullable EncodedPage fixed(FixedColumn column) {
+    FixedValues values = FixedValues.of(column, first, count);
+    boolean[] nulls = column.nulls();
+    if (nulls != null) {
+      values.fillNulls(nulls, first);
+    }
+    if (mayBeConstant() && values.isConstant()) {
+      return ConstantPages.fixed(levels, values, sink);
+    }
+    if (isDictionaryField()) {
+      return keys(requireNonNull(PageDictionary.ofFixed(values, first, count, leaf, scratch)));
+    }
+    if (leaf.field().kind() == Kind.BOOL) {
+      return miniBlockOnly(new FixedChunks.Booleans(values), null);
+    }
+    boolean zip = prefersFullZip(values.width(), values.width());
+    FixedChunks.Choice choice =
+        zip
+            ? new FixedChunks.Choice(FixedChunks.flat(values, 0), values.bytes(), count)
+            : FixedChunks.choose(values, leaf, scratch);
+    PageDictionary dictionary = discoverFixed(values, choice);
+    EncodedPage page = null;
+    if (dictionary != null) {
+      page = miniBlock(keyEncoder(dictionary), dictionary);
+    } else if (!zip) {
+      page = miniBlock(choice.encoder(), null);
+    }
+    if (page != null || !mayZip(zip)) {
+      return page;
+    }
+    return fullZip().writeFixed(values, Encodings.flat(8 * values.width()));
+  }
+
+  private @Nullable PageDictionary discoverFixed(FixedValues values, FixedChunks.Choice plain) {
+    // Looking up keys slows scans, which a modest saving on narrow values does not justify.
+    double goal = plain.bytes() * hints.dictionaryRatio(values.width() < Long.BYTES ? 0.8 : 0.95);
+    if (!hints.allowsDictionary() || dictionaryBytes(values, plain, 2) >= goal) {
+      return null;
+    }
+    int limit = Math.min(ValueDictionary.MAX_DISCOVERED_ENTRIES, count / hints.divisor());
+    long expected = Cardinality.estimate(values);
+    if (expected > limit || dictionaryBytes(values, plain, expected) >= goal) {
+      return null;
+    }
+    PageDictionary dictionary = PageDictionary.ofFixed(values, first, limit, leaf, scratch);
+    boolean smaller =
+        dictionary != null && dictionaryBytes(values, plain, dictionary.size()) < goal;
+    return smaller ? dictionary : null;
+  }
+
+  private long dictionaryBytes(FixedValues values, FixedChunks.Choice plain, long entries) {
+    int keyBytes = PageDictionary.narrowestKeyBytes(entries);
+    long packed = (count + 1023L) / 1024 * 128 * ValueDictionary.keyBits(entries);
+    long keys = Math.min(packed, Math.min((long) count * keyBytes, plain.runs() * (keyBytes + 1)));
+    // Entries are compressed about as well as the plain values would be.
+    double entryBytes =
+        isAtLeast22() && !values.isWord() ? (double) plain.bytes() / count : values.width();
+    return keys + (long) (entries * entryBytes) + ValueDictionary.OVERHEAD_BYTES;
+  }
+
+  private @Nullable EncodedPage binary(BinaryColumn column) {
+    BinaryColumn all = column.dictionary();
+    PageDictionary dictionary = null;
+    if (all != null) {
+      dictionary = PageDictionary.ofUsed(column, all, first, count, leaf, scratch);
+      long plainBytes = column.byteSize(first, count) - (long) Integer.BYTES * count;
+      if (!isDictionaryField()
+          && plainBytes <= pageLimit
+          && !hints.keepsDictionary(
+              dictionary.size(), dictionary.entries().bytes(), count, plainBytes)) {
+        return plainBinary(flattened(column));
+      }
+    } else if (hints.allowsDictionary() && column.nullCount(first, count) < count) {
+      int[] keys = scratch.ints(count);
+      ValueDictionary found = ValueDictionary.discover(column, first, count, 1, hints, keys);
+      if (found != null) {
+        dictionary = new PageDictionary(leaf, scratch, found.values(), keys, first);
+      }
+    }
+    if (dictionary == null) {
+      return plainBinary(BinaryValues.of(column, first, count));
+    }
+    if (dictionary.size() == 1 && mayBeConstant()) {
+      return ConstantPages.binary(levels, dictionary.entries(), leaf.offsetBytes(), sink);
+    }
+    if (!divisible
+        && !isDictionaryField()
+        && !new MiniBlockWriter(levels, keyEncoder(dictionary), leaf.version(), scratch).plan()) {
+      return plainBinary(flattened(column));
+    }
+    return keys(dictionary);
+  }
+
+  private BinaryValues flattened(BinaryColumn column) {
+    BinaryColumn plain = new BinaryColumn();
+    for (int row = first; row < first + count; row++) {
+      plain.appendValue(
+          column.bytes(), column.start(row), column.isNull(row) ? 0 : column.length(row));
+    }
+    return BinaryValues.of(plain, 0, count);
+  }
+
+  private @Nullable EncodedPage keys(PageDictionary dictionary) {
+    if (!dictionary.fitsKeyType()) {
+      if (divisible) {
+        return null;
+      }
+      throw leaf.refusal("has a row with more distinct values than its keys can number");
+    }
+    long keyBytes = (long) Integer.BYTES * count;
+    if (divisible && keyBytes > pageLimit && leaf.version().isAtLeast(FileVersion.V2_3)) {
+      shared = dictionary;
+      return null;
+    }
+    return miniBlockOnly(keyEncoder(dictionary), dictionary);
+  }
+
+  private ChunkEncoder keyEncoder(PageDictionary dictionary) {
+    return FixedChunks.choose(dictionary.keys(levels), leaf, scratch).encoder();
+  }
+
+  private @Nullable EncodedPage plainBinary(BinaryValues values) {
+    int offsetBytes = leaf.offsetBytes();
+    int maxLength = values.maxLength();
+    int average = values.bytes() / Math.max(1, count - levels.leaf().nullCount(first, count));
+    // FSST doubles a value at worst.
+    boolean zip = prefersFullZip(average, 2L * maxLength);
+    Compressor.Method general = hints.general();
+    if (hints.compression().isEmpty() && zip && maxLength > LARGE_VALUE && average > 4096) {
+      general = compressesWell(values) ? Compressor.Method.ZSTD : null;
+    }
+    FsstEncoder fsst = general == null ? trainFsst(values) : null;
+    CompressiveEncoding encoding = Encodings.variable(offsetBytes);
+    if (fsst != null) {
+      encoding = Encodings.fsst(fsst.table(), encoding);
+    }
+    if (!zip) {
+      BinaryValues stored = fsst == null ? values : values.encoded(fsst, scratch);
+      ChunkEncoder chunks =
+          new BinaryChunks(stored, encoding, offsetBytes, hints.chunkBytes(leaf.version()));
+      EncodedPage page = miniBlock(compressedOnRequest(chunks), null);
+      if (page != null) {
+        return page;
+      }
+    }
+    if (!mayZip(zip)) {
+      return null;
+    }
+    UnaryOperator<BinaryValues> transform = UnaryOperator.identity();
+    if (fsst != null) {
+      transform = batch -> batch.encoded(fsst, scratch);
+    } else if (general != null && average >= WIDE_VALUE) {
+      // Reference readers decompress a null's empty slot too, which only zstd accepts.
+      Compressor.Method method =
+          general.isZstd() || !levels.hasDefinition() ? general : Compressor.Method.ZSTD;
+      transform = batch -> batch.compressed(method, scratch);
+      encoding = Encodings.general(method, encoding);
+    }
+    return fullZip().writeVariable(values, transform, offsetBytes, encoding);
+  }
+
+  private @Nullable FsstEncoder trainFsst(BinaryValues values) {
+    boolean asked = hints.asksFor(Scheme.FSST);
+    if (hints.asksFor(Scheme.NONE) || values.bytes() < (asked ? 1 : MIN_FSST_BYTES)) {
+      return null;
+    }
+    double ratio = scratch.fsst().train(values.data(), values.offsets(), values.first(), count);
+    double encoded = ratio * values.bytes() + FsstEncoder.TABLE_BYTES;
+    boolean use = encoded < values.bytes() * WORTH_COMPRESSING || (asked && ratio < 1);
+    return use ? scratch.fsst().encoder() : null;
+  }
+
+  private boolean compressesWell(BinaryValues values) {
+    int parts = 4;
+    int length = Math.min(16 << 10, values.bytes() / parts);
+    long compressed = 0;
+    for (int part = 0; part < parts; part++) {
+      int start = values.start(0) + values.bytes() / parts * part;
+      compressed += scratch.compressedSize(Compressor.Method.ZSTD, values.data(), start, length);
+    }
+    return compressed < parts * length * WORTH_COMPRESSING;
+  }
+
+  private @Nullable EncodedPage vectors(Vectors vectors) {
+    int bytes = vectors.valueBytes();
+    if (!vectors.canZip()) {
+      if (!fitsChunk(bytes)) {
+        throw leaf.refusal("has too many booleans a row for 2.1. Use file_format_version 2.2");
+      }
+      return miniBlockOnly(vectors, null);
+    }
+    boolean zip = prefersFullZip(bytes, bytes);
+    EncodedPage page = zip ? null : miniBlock(compressedOnRequest(vectors), null);
+    if (page != null || !mayZip(zip)) {
+      return page;
+    }
+    return fullZip().writeFixed(vectors.zipped(scratch.values), vectors.encoding());
+  }
+
+  private @Nullable EncodedPage packed(PackedStructs structs) {
+    if (!structs.isFixedWidth()) {
+      return mayZip(true)
+          ? fullZip()
+              .writeVariable(
+                  structs.variableRows(scratch),
+                  UnaryOperator.identity(),
+                  Integer.BYTES,
+                  structs.variableEncoding())
+          : null;
+    }
+    FixedValues rows = structs.fixedRows(scratch);
+    if (!fitsChunk(rows.width())) {
+      throw leaf.refusal("is too wide a packed struct for 2.1. Use file_format_version 2.2");
+    }
+    CompressiveEncoding encoding = structs.fixedEncoding(rows.width());
+    ChunkEncoder chunks = new FixedChunks.Flat(rows, encoding, hints.chunkBytes(leaf.version()));
+    return miniBlockOnly(compressedOnRequest(chunks), null);
+  }
+
+  private ChunkEncoder compressedOnRequest(ChunkEncoder chunks) {
+    Compressor.Method method = hints.general();
+    return method == null ? chunks : new ChunkEncoder.Compressed(chunks, method, scratch);
+  }
+
+  private boolean fitsChunk(long valueBytes) {
+    return 2 * valueBytes + 32 <= MiniBlockWriter.maxValueBytes(leaf.version());
+  }
+
+  private boolean prefersFullZip(int averageBytes, long maxBytes) {
+    if (!fitsChunk(maxBytes)) {
+      return true;
+    }
+    if (hints.asksFor(Layout.MINIBLOCK) || levels.hasNullStructAboveList()) {
+      return false;
+    }
+    return hints.asksFor(Layout.FULLZIP)
+        || averageBytes >= WIDE_VALUE
+        || maxBytes > 2 * MAX_NARROW_VALUE;
+  }
+
+  /**
+   * Whether to write a full-zip page rather than divide the rows. Lance 7 misreads one that has a
+   * null struct above a list, so such rows are set apart where they can be.
+   */
+  private boolean mayZip(boolean preferred) {
+    return !divisible || (preferred && !levels.hasNullStructAboveList());
+  }
+
+  private FullZipWriter fullZip() {
+    return new FullZipWriter(levels, scratch, sink);
+  }
+
+  private @Nullable EncodedPage miniBlock(
+      ChunkEncoder chunks, @Nullable PageDictionary dictionary) {
+    MiniBlockWriter writer = new MiniBlockWriter(levels, chunks, leaf.version(), scratch);
+    return writer.plan() ? writer.write(dictionary, sink) : null;
+  }
+
+  /** For values that have no full-zip form. */
+  private @Nullable EncodedPage miniBlockOnly(
+      ChunkEncoder chunks, @Nullable PageDictionary dictionary) {
+    EncodedPage page = miniBlock(chunks, dictionary);
+    if (page == null && !divisible) {
+      throw leaf.refusal(
+          "has a row with over 16,000 null or empty lists in a stretch, which its type cannot"
+              + " store. Split the row");
+    }
+    return page;
+  }
+}

@@ -1,0 +1,65 @@
+package dev.javelin.format.internal.file.write;
+
+import dev.javelin.format.internal.column.Column;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Encodes a field for 2.1 and later, where only leaves have columns and carry the levels above. */
+final class StructuralEncoder implements FieldEncoder {
+  private static final String PAGE_TYPE = "/lance.encodings21.PageLayout";
+
+  private final List<Leaf> leaves;
+  private final long pageLimit;
+  private final Scratch scratch;
+
+  StructuralEncoder(List<Leaf> leaves, FileLimits limits, Scratch scratch) {
+    this.leaves = leaves;
+    this.pageLimit = limits.pageBytes();
+    this.scratch = scratch;
+  }
+
+  @Override
+  public int[] fieldIds() {
+    return leaves.stream().mapToInt(leaf -> leaf.field().id()).toArray();
+  }
+
+  @Override
+  public boolean takesDiscoveredDictionaries() {
+    return true;
+  }
+
+  @Override
+  public void encode(Column rows, int from, int count, PageSink sink) {
+    for (int column = 0; column < leaves.size(); column++) {
+      new Pages(column, leaves.get(column).chain(rows), from, sink).write(from, count, null);
+    }
+  }
+
+  /** The pages of one leaf for one call of {@link #encode}. */
+  private final class Pages {
+    private final int column;
+    private final Column[] chain;
+    private final int firstRow;
+    private final PageSink sink;
+
+    Pages(int column, Column[] chain, int firstRow, PageSink sink) {
+      this.column = column;
+      this.chain = chain;
+      this.firstRow = firstRow;
+      this.sink = sink;
+    }
+
+    /** Writes one page, or halves the rows until each part can be one. */
+    void write(int from, int count, @Nullable PageDictionary shared) {
+      Levels levels = new Levels(chain, from, count, scratch);
+      PageTask task = new PageTask(leaves.get(column), levels, count > 1, pageLimit, scratch, sink);
+      EncodedPage page = task.encode(shared);
+      if (page == null) {
+        write(from, count / 2, task.sharedDictionary());
+        write(from + count / 2, count - count / 2, task.sharedDictionary());
+      } else {
+        sink.page(column, from - firstRow, levels.rows(), PAGE_TYPE, page.layout(), page.buffers());
+      }
+    }
+  }
+}

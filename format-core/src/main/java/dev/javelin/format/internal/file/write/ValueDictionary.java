@@ -1,0 +1,164 @@
+package dev.javelin.format.internal.file.write;
+
+import dev.javelin.format.internal.column.BinaryColumn;
+import dev.javelin.format.internal.util.LittleEndian;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Numbers distinct byte strings in the order that they first appear. */
+final class ValueDictionary {
+  /** A reader loads a page's whole dictionary to fetch one row, so chosen ones stay below this. */
+  static final int MAX_DISCOVERED_ENTRIES = 100_000;
+
+  /** What a dictionary's own buffer and metadata add to a page. */
+  static final int OVERHEAD_BYTES = 96;
+
+  private static final long MIX = 0x9E3779B97F4A7C15L;
+
+  private final BinaryColumn values = new BinaryColumn();
+
+  /** Keys plus one, by open addressing. */
+  private int[] slots = new int[64];
+
+  /** Three words a key: first and last 8 bytes, then hash and length. Short values need no more. */
+  private long[] summaries = new long[3 * 16];
+
+  /**
+   * The dictionary of plain rows, whose keys it puts in {@code keys}; or null unless each value
+   * occurs {@code repeats} times on average and the dictionary saves space.
+   */
+  static @Nullable ValueDictionary discover(
+      BinaryColumn rows, int from, int count, int repeats, EncodingHints hints, int[] keys) {
+    int limit = Math.min(MAX_DISCOVERED_ENTRIES, count / Math.max(repeats, hints.divisor()));
+    if (Cardinality.estimate(rows, from, count) > limit + limit / 8) {
+      return null;
+    }
+    ValueDictionary dictionary = new ValueDictionary();
+    int[] block = new int[Math.min(count, 1024)];
+    for (int done = 0; done < count; done += block.length) {
+      int length = Math.min(block.length, count - done);
+      dictionary.encode(rows, from + done, length, block);
+      System.arraycopy(block, 0, keys, done, length);
+      if (dictionary.size() > limit) {
+        return null;
+      }
+    }
+    long encoded =
+        dictionary.values.byteSize(0, dictionary.size())
+            + (long) count * keyBits(dictionary.size()) / 8
+            + OVERHEAD_BYTES;
+    return encoded < rows.byteSize(from, count) * hints.dictionaryRatio(0.8) ? dictionary : null;
+  }
+
+  static int keyBits(long entries) {
+    return 64 - Long.numberOfLeadingZeros(Math.max(0, entries - 1));
+  }
+
+  int size() {
+    return values.size();
+  }
+
+  long bytes() {
+    return values.offsets()[values.size()];
+  }
+
+  /** The entries by key. Later entries are appended to the same column. */
+  BinaryColumn values() {
+    return values;
+  }
+
+  /** The entries, of which there is at least one so that nulls have a key. */
+  BinaryColumn valuesOrBlank() {
+    if (values.size() == 0) {
+      keyOf(new byte[0], 0, 0);
+    }
+    return values;
+  }
+
+  /** Puts the keys of plain rows in {@code keys}, 0 for a null, and returns the rows' bytes. */
+  long encode(BinaryColumn rows, int from, int count, int[] keys) {
+    int[] offsets = rows.offsets();
+    byte[] bytes = rows.bytes();
+    long total = 0;
+    for (int i = 0; i < count; i++) {
+      if (rows.isNull(from + i)) {
+        keys[i] = 0;
+      } else {
+        int start = offsets[from + i];
+        int length = offsets[from + i + 1] - start;
+        keys[i] = keyOf(bytes, start, length);
+        total += length;
+      }
+    }
+    return total;
+  }
+
+  int keyOf(byte[] in, int start, int length) {
+    long head = head(in, start, length);
+    long tail = length > 8 ? LittleEndian.getLong(in, start + length - 8) : 0;
+    long mixed = (head + length) * MIX;
+    for (int at = 8; at < length - 8; at += 8) {
+      mixed = (Long.rotateLeft(mixed, 29) ^ LittleEndian.getLong(in, start + at)) * MIX;
+    }
+    int hash = (int) (((Long.rotateLeft(mixed, 29) ^ tail) * MIX) >>> 32);
+    long tag = (long) hash << 32 | length;
+    for (int slot = firstSlot(hash); ; slot = (slot + 1) & (slots.length - 1)) {
+      int key = slots[slot] - 1;
+      if (key < 0) {
+        values.appendValue(in, start, length);
+        return register(slot, head, tail, tag);
+      }
+      int at = 3 * key;
+      if (((summaries[at] ^ head) | (summaries[at + 1] ^ tail) | (summaries[at + 2] ^ tag)) == 0
+          && (length <= 16 || sameMiddle(key, in, start, length))) {
+        return key;
+      }
+    }
+  }
+
+  /** The first 8 bytes of a value, padded with zeros. */
+  static long head(byte[] in, int start, int length) {
+    if (start > in.length - 8) {
+      return LittleEndian.getUnsigned(in, start, length);
+    }
+    int halfBits = 4 * Math.min(length, 8); // Two shifts, as one of 64 bits would do nothing.
+    return LittleEndian.getLong(in, start) & ~(-1L << halfBits << halfBits);
+  }
+
+  private boolean sameMiddle(int key, byte[] in, int start, int length) {
+    int own = values.start(key);
+    return Arrays.equals(
+        values.bytes(), own + 8, own + length - 8, in, start + 8, start + length - 8);
+  }
+
+  private int firstSlot(int hash) {
+    return hash >>> Integer.numberOfLeadingZeros(slots.length - 1);
+  }
+
+  private int register(int slot, long head, long tail, long tag) {
+    int key = values.size() - 1;
+    if (3 * key == summaries.length) {
+      summaries = Arrays.copyOf(summaries, 3 * (key + key / 2));
+    }
+    summaries[3 * key] = head;
+    summaries[3 * key + 1] = tail;
+    summaries[3 * key + 2] = tag;
+    slots[slot] = key + 1;
+    // A collision costs a mispredicted branch on every repeat, so small tables stay sparse.
+    if (key >= slots.length / (slots.length < 8192 ? 16 : 2)) {
+      rehash();
+    }
+    return key;
+  }
+
+  private void rehash() {
+    slots = new int[slots.length * 2];
+    for (int key = 0; key < values.size(); key++) {
+      int slot = firstSlot((int) (summaries[3 * key + 2] >>> 32));
+      while (slots[slot] != 0) {
+        slot = (slot + 1) & (slots.length - 1);
+      }
+      slots[slot] = key + 1;
+    }
+  }
+}

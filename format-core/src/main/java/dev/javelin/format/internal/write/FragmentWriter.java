@@ -1,0 +1,120 @@
+package dev.javelin.format.internal.write;
+
+import dev.javelin.format.error.StorageException;
+import dev.javelin.format.internal.column.Batch;
+import dev.javelin.format.internal.file.FileVersion;
+import dev.javelin.format.internal.file.write.FileWriter;
+import dev.javelin.format.internal.manifest.DataFile;
+import dev.javelin.format.internal.manifest.Fragment;
+import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.format.storage.ObjectStore;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes rows as uncommitted fragments of one data file each, starting a new one at the limits on
+ * rows and bytes. One thread uses it, and calls {@link #abort} after any failure.
+ */
+public final class FragmentWriter {
+  private static final String DATA_FOLDER = "data/";
+
+  private final ObjectStore store;
+  private final Schema schema;
+  private final FileVersion version;
+  private final WriteSettings settings;
+  private final String jobId;
+  private final List<Fragment> fragments = new ArrayList<>();
+  private final List<String> fileNames = new ArrayList<>();
+  private @Nullable FileWriter file;
+  private long finishedBytes;
+
+  /** Refuses a schema that the version cannot hold. No file exists before the first row. */
+  public FragmentWriter(
+      ObjectStore store, Schema schema, FileVersion version, WriteSettings settings) {
+    this(store, schema, version, settings, "");
+  }
+
+  /** Puts {@code jobId} in every file's name, so that a failed job can find what it left. */
+  public FragmentWriter(
+      ObjectStore store, Schema schema, FileVersion version, WriteSettings settings, String jobId) {
+    check(schema, version);
+    this.store = store;
+    this.schema = schema;
+    this.version = version;
+    this.settings = settings;
+    this.jobId = jobId;
+  }
+
+  /** Refuses, by name, a field that the version cannot hold or whose encoding hints are bad. */
+  public static void check(Schema schema, FileVersion version) {
+    FileWriter.check(schema, version);
+  }
+
+  /** Copies a batch whose columns are in the schema's order. */
+  public void write(Batch batch) {
+    write(batch, 0, batch.rowCount());
+  }
+
+  public void write(Batch batch, int from, int count) {
+    int done = 0;
+    while (done < count) {
+      FileWriter current = file == null ? startFile() : file;
+      int offered = Math.min(count - done, settings.maxRowsPerFile() - current.rowCount());
+      int taken = current.writeWhatFits(batch, from + done, offered);
+      done += taken;
+      if (taken < offered || current.rowCount() == settings.maxRowsPerFile()) {
+        finishFile(current);
+      }
+    }
+  }
+
+  /** Completes the last file, and returns the fragments in row order and without ids. */
+  public List<Fragment> finish() {
+    if (file != null) {
+      finishFile(file);
+    }
+    return List.copyOf(fragments);
+  }
+
+  /** Removes this writer's files, finished ones too. It never throws for a file that stays. */
+  public void abort() {
+    if (file != null) {
+      file.close();
+      file = null;
+    }
+    for (String name : fileNames) {
+      try {
+        store.delete(DATA_FOLDER + name);
+      } catch (StorageException expected) {
+        // Cleanup removes what no version names, and the caller has a better error to report.
+      }
+    }
+    fileNames.clear();
+    fragments.clear();
+  }
+
+  /** The bytes of finished files and of the pages written so far. */
+  public long bytesWritten() {
+    return finishedBytes + (file == null ? 0 : file.bytesWritten());
+  }
+
+  private FileWriter startFile() {
+    // The random part comes first, which spreads keys over an object store's partitions.
+    String name = UUID.randomUUID().toString().replace("-", "") + jobId + ".lance";
+    fileNames.add(name);
+    file = new FileWriter(store, DATA_FOLDER + name, schema, version, settings.limits());
+    file.collectStatistics();
+    return file;
+  }
+
+  private void finishFile(FileWriter current) {
+    long size = current.finish();
+    file = null;
+    finishedBytes += size;
+    String name = fileNames.get(fileNames.size() - 1);
+    DataFile data = DataFile.of(name, current.fieldIds(), current.columnIndices(), version, size);
+    fragments.add(Fragment.of(List.of(data), current.rowCount()));
+  }
+}

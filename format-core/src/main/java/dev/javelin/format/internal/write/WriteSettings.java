@@ -1,0 +1,86 @@
+package dev.javelin.format.internal.write;
+
+import dev.javelin.format.internal.file.write.FileLimits;
+import dev.javelin.format.internal.option.Options;
+import dev.javelin.format.internal.schema.Schema;
+import java.io.Serializable;
+import java.util.List;
+
+/** The limits of a write, from its options. Not a record, since Spark's Kryo cannot send those. */
+public final class WriteSettings implements Serializable {
+  private static final long serialVersionUID = 1;
+
+  /** The options that {@link #from} reads. */
+  public static final List<String> KEYS =
+      List.of(
+          "max_rows_per_file",
+          "max_row_per_file",
+          "max_bytes_per_file",
+          "max_page_bytes",
+          "write_max_bytes",
+          "write_concurrency");
+
+  public static final WriteSettings DEFAULT = from(Options.NONE);
+
+  private final int maxRowsPerFile;
+  private final long maxBytesPerFile;
+  private final long maxPageBytes;
+  private final long memoryBytes;
+  private final int concurrency;
+
+  private WriteSettings(int maxRowsPerFile, FileLimits limits, int concurrency) {
+    this.maxRowsPerFile = maxRowsPerFile;
+    this.maxBytesPerFile = limits.fileBytes();
+    this.maxPageBytes = limits.pageBytes();
+    this.memoryBytes = limits.memoryBytes();
+    this.concurrency = concurrency;
+  }
+
+  public static WriteSettings from(Options options) {
+    long rows =
+        options.number(1, Long.MAX_VALUE, "max_rows_per_file", "max_row_per_file").orElse(1L << 20);
+    return new WriteSettings(
+        (int) Math.min(rows, Integer.MAX_VALUE),
+        new FileLimits(
+            options.size(1, "max_bytes_per_file").orElse(90L << 30),
+            options.size(1, "max_page_bytes").orElse(FileLimits.ONE_FILE.pageBytes()),
+            options.size(1, "write_max_bytes").orElse(0L)),
+        options.number(1, 1024, "write_concurrency").orElse(8L).intValue());
+  }
+
+  public WriteSettings withMaxRowsPerFile(int rows) {
+    return new WriteSettings(rows, limits(), concurrency);
+  }
+
+  public WriteSettings withMaxBytesPerFile(long bytes) {
+    FileLimits limits = new FileLimits(bytes, maxPageBytes, memoryBytes);
+    return new WriteSettings(maxRowsPerFile, limits, concurrency);
+  }
+
+  /** Puts all rows in one file, as a new column or an overlay of an existing fragment needs. */
+  public WriteSettings inOneFile() {
+    return new WriteSettings(Integer.MAX_VALUE, limits().inOneFile(), concurrency);
+  }
+
+  public int maxRowsPerFile() {
+    return maxRowsPerFile;
+  }
+
+  public long maxBytesPerFile() {
+    return maxBytesPerFile;
+  }
+
+  /** What one writer may buffer. */
+  public long memoryBytes(Schema schema) {
+    return limits().memoryBytes(schema);
+  }
+
+  /** Writers for one input stream. */
+  public int concurrency() {
+    return concurrency;
+  }
+
+  public FileLimits limits() {
+    return new FileLimits(maxBytesPerFile, maxPageBytes, memoryBytes);
+  }
+}
