@@ -1,0 +1,207 @@
+package dev.javelin.format.internal.write;
+
+import dev.javelin.format.error.CommitUnknownException;
+import dev.javelin.format.error.InvalidInputException;
+import dev.javelin.format.error.TableExistsException;
+import dev.javelin.format.internal.commit.AbandonedFiles;
+import dev.javelin.format.internal.commit.Append;
+import dev.javelin.format.internal.commit.Committer;
+import dev.javelin.format.internal.commit.Create;
+import dev.javelin.format.internal.commit.Operation;
+import dev.javelin.format.internal.commit.Overwrite;
+import dev.javelin.format.internal.commit.TableShape;
+import dev.javelin.format.internal.file.FileVersion;
+import dev.javelin.format.internal.manifest.Fragment;
+import dev.javelin.format.internal.manifest.Manifest;
+import dev.javelin.format.internal.manifest.TableLog;
+import dev.javelin.format.internal.option.Options;
+import dev.javelin.format.internal.schema.Schema;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A create, append or overwrite that has been checked against its table: what its writers must
+ * produce, and how their fragments are committed.
+ */
+public final class TableWrite {
+  /** What becomes of a table that is already there. All three create one that is not. */
+  public enum Mode {
+    CREATE,
+    APPEND,
+    OVERWRITE;
+
+    Operation operation(TableShape shape, List<Fragment> fragments) {
+      return switch (this) {
+        case CREATE -> new Create(shape, fragments);
+        case APPEND -> new Append(shape, fragments);
+        case OVERWRITE -> new Overwrite(shape, fragments);
+      };
+    }
+  }
+
+  private static final String[] FILE_VERSION = {"file_format_version", "data_storage_version"};
+  private static final String STABLE_ROW_IDS = "enable_stable_row_ids";
+  private static final String MERGE_SCHEMA = "mergeSchema";
+
+  /** Every option that a write reads. */
+  public static final List<String> KEYS =
+      Stream.concat(
+              WriteSettings.KEYS.stream(),
+              Stream.of(FILE_VERSION[0], FILE_VERSION[1], STABLE_ROW_IDS, MERGE_SCHEMA))
+          .toList();
+
+  private final TableLog log;
+  private final Mode mode;
+  private final @Nullable Manifest base;
+  private final Map<String, String> properties;
+  private final TableShape shape;
+  private final WriteSettings settings;
+
+  private TableWrite(
+      TableLog log,
+      Mode mode,
+      @Nullable Manifest base,
+      Schema incoming,
+      Options given,
+      Map<String, String> properties) {
+    this.log = log;
+    this.mode = mode;
+    this.base = base;
+    this.properties = Map.copyOf(properties);
+    Options all = given.withDefaults(base == null ? Map.of() : base.config());
+    settings = WriteSettings.from(all);
+    boolean merge = all.flag(MERGE_SCHEMA).orElse(false);
+    shape =
+        mode == Mode.APPEND && base != null
+            ? appended(base, incoming, given, merge)
+            : replaced(base, incoming, given);
+  }
+
+  /**
+   * Refuses all that can be refused before a byte is written.
+   *
+   * @param base the latest version, or null if there is no table
+   * @param incoming the data's schema; any field ids in it are ignored
+   * @param properties set in the table's config by the commit, and defaults for {@code options}
+   */
+  public static TableWrite resolve(
+      TableLog log,
+      Mode mode,
+      @Nullable Manifest base,
+      Schema incoming,
+      Options options,
+      Map<String, String> properties) {
+    if (base == null) {
+      log.checkCanCreate();
+    } else if (mode == Mode.CREATE) {
+      throw new TableExistsException(
+          "A table already exists at " + log.location() + ". Append to it, or overwrite it.");
+    } else {
+      base.checkWritable();
+    }
+    checkProperties(properties);
+    TableWrite write =
+        new TableWrite(log, mode, base, incoming, options.withDefaults(properties), properties);
+    FragmentWriter.check(write.schema(), write.fileVersion());
+    return write;
+  }
+
+  /** Refuses table properties that would make every later write fail. */
+  public static void checkProperties(Map<String, String> properties) {
+    Options options = Options.of(properties);
+    WriteSettings.from(options);
+    fileVersion(options);
+    options.flag(MERGE_SCHEMA);
+    options.flag(STABLE_ROW_IDS);
+  }
+
+  /** What writers are given. The data's columns pair with it by name; an absent one is null. */
+  public Schema schema() {
+    return shape.schema();
+  }
+
+  public FileVersion fileVersion() {
+    return shape.fileVersion();
+  }
+
+  public WriteSettings settings() {
+    return settings;
+  }
+
+  public FragmentWriter newWriter() {
+    return new FragmentWriter(log.store(), schema(), fileVersion(), settings);
+  }
+
+  /** Commits in this order. If that is certain to have failed, it removes the fragments' files. */
+  public Manifest commit(List<Fragment> fragments) {
+    return commit(fragments, UnaryOperator.identity());
+  }
+
+  /** Like {@link #commit(List)}, with transaction properties or the like set by {@code setUp}. */
+  public Manifest commit(List<Fragment> fragments, UnaryOperator<Committer> setUp) {
+    try {
+      return setUp
+          .apply(new Committer(log, base).config(properties))
+          .commit(mode.operation(shape, fragments));
+    } catch (CommitUnknownException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      abort(fragments);
+      throw e;
+    }
+  }
+
+  /** Removes the files of fragments that will never be committed. It does not throw. */
+  public void abort(List<Fragment> fragments) {
+    AbandonedFiles.remove(log.store(), fragments);
+  }
+
+  /** Leaves the commit for later, or for another process. */
+  public StagedFragments stage(List<Fragment> fragments) {
+    return new StagedFragments(
+        mode, base == null ? 0 : base.version(), shape, properties, fragments);
+  }
+
+  private static TableShape appended(Manifest base, Schema incoming, Options given, boolean merge) {
+    FileVersion version = base.fileVersion();
+    FileVersion wanted = fileVersion(given).orElse(version);
+    if (wanted != version) {
+      throw new InvalidInputException(
+          ("The table is in file format %s, and an append cannot change that to %s. Leave out"
+                  + " file_format_version, or overwrite the table.")
+              .formatted(version, wanted));
+    }
+    if (given.flag(STABLE_ROW_IDS).orElse(false) && !base.stableRowIds()) {
+      throw new InvalidInputException(
+          ("The table has no stable row ids, and an append cannot give it any. Leave out %s, or"
+                  + " overwrite the table.")
+              .formatted(STABLE_ROW_IDS));
+    }
+    Schema schema = SchemaMatcher.forAppend(base.schema(), incoming, merge, version);
+    return new TableShape(schema.withIdsFrom(base.maxFieldId() + 1), version, base.stableRowIds());
+  }
+
+  private static TableShape replaced(@Nullable Manifest base, Schema incoming, Options given) {
+    FileVersion version =
+        fileVersion(given).orElse(base == null ? FileVersion.DEFAULT : base.fileVersion());
+    boolean stableRowIds =
+        given.flag(STABLE_ROW_IDS).orElse(false) || (base != null && base.stableRowIds());
+    Schema chosen =
+        Optional.ofNullable(base)
+            .flatMap(table -> SchemaMatcher.forOverwrite(table.schema(), incoming))
+            .orElseGet(
+                () ->
+                    incoming.withFields(
+                        incoming.fields().stream().map(StorableSchemas::withoutIds).toList()));
+    Schema schema = StorableSchemas.ready(chosen, version).withIdsFrom(chosen.maxId() + 1);
+    return new TableShape(schema, version, stableRowIds);
+  }
+
+  private static Optional<FileVersion> fileVersion(Options options) {
+    return options.parsed(FILE_VERSION, "2.0, 2.1, 2.2, 2.3, stable or next", FileVersion::parse);
+  }
+}
