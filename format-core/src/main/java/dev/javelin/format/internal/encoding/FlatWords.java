@@ -20,6 +20,11 @@ final class FlatWords implements WordDecoder {
   }
 
   @Override
+  public boolean isVerbatim() {
+    return bits != 1;
+  }
+
+  @Override
   public void load(Slice[] buffers, int first, int count) {
     Slice buffer = buffers[first];
     buffer.require(((long) count * bits + 7) / 8, "flat values");

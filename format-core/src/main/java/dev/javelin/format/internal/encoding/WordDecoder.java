@@ -13,6 +13,11 @@ public interface WordDecoder {
     return 1;
   }
 
+  /** Whether the stored bytes are the decoded bytes. */
+  default boolean isVerbatim() {
+    return false;
+  }
+
   /** Binds {@code count} values held in {@code buffers}, from index {@code first} on. */
   void load(Slice[] buffers, int first, int count);
 

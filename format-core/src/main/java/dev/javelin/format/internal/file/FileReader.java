@@ -1,0 +1,285 @@
+package dev.javelin.format.internal.file;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.Parser;
+import dev.javelin.format.error.CorruptDataException;
+import dev.javelin.format.error.UnsupportedFeatureException;
+import dev.javelin.format.internal.encoding.Decompressor;
+import dev.javelin.format.internal.file.structural.StructuralReader;
+import dev.javelin.format.internal.proto.ContainerProto.ColumnMetadata;
+import dev.javelin.format.internal.proto.ContainerProto.Encoding;
+import dev.javelin.format.internal.proto.ContainerProto.FileDescriptor;
+import dev.javelin.format.internal.proto.ContainerProto.Page;
+import dev.javelin.format.internal.proto.ContainerProto.TypedMessage;
+import dev.javelin.format.internal.proto.SchemaProto;
+import dev.javelin.format.internal.schema.Field;
+import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.format.internal.schema.SchemaCodec;
+import dev.javelin.format.storage.ObjectStore;
+import dev.javelin.format.storage.ReadableFile;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
+
+/**
+ * An open data file. Opening reads only its footer; the schema and each column's metadata are
+ * parsed when first needed. It and its field readers serve one thread at a time, except that {@code
+ * read} is thread-safe. With a shared cache, opening a file again costs no request.
+ */
+public final class FileReader implements AutoCloseable {
+  private static final int LOCAL_TAIL_BYTES = 8 << 10;
+  private static final int REMOTE_TAIL_BYTES = 64 << 10;
+  private static final int PRIVATE_CACHE_BYTES = 16 << 20;
+  private static final int VERIFY_STEP_BYTES = 4 << 20;
+
+  /** About how much larger a message is on the heap than in the file. */
+  private static final int PARSED_FACTOR = 8;
+
+  private record FooterKey(String name, long size, boolean verified) {}
+
+  private record PartKey(Footer file, Object part) {}
+
+  private final String name;
+  private final ReadableFile file;
+  private final boolean remote;
+  private final ReadCache cache;
+  private final Footer footer;
+  private final FileInput input;
+  private final ReadAhead readAhead;
+  private final Decompressor decompressor = new Decompressor();
+
+  private FileReader(
+      String name, ReadableFile file, long size, boolean remote, ReadSettings settings) {
+    this.name = name;
+    this.file = file;
+    this.remote = remote;
+    cache = settings.cache() == null ? new ReadCache(PRIVATE_CACHE_BYTES) : settings.cache();
+    int guess = remote ? REMOTE_TAIL_BYTES : LOCAL_TAIL_BYTES;
+    boolean verify = settings.verifyChecksums();
+    footer =
+        cache.get(
+            new FooterKey(name, size, verify),
+            Footer.class,
+            () -> new Footer(file, name, size > 0 ? size : file.size(), guess, verify),
+            loaded -> loaded.tail.length);
+    input = new FileInput(file, footer, cache);
+    readAhead =
+        new ReadAhead(input, remote ? settings.executor() : null, settings.readAheadBytes());
+  }
+
+  /** Opens a file of {@code size} bytes, or -1 if that is not known. */
+  public static FileReader open(ObjectStore store, String path, long size, ReadSettings settings) {
+    String name = store.location() + "/" + path;
+    ReadableFile file = new LazyFile(store, path);
+    try {
+      return new FileReader(name, file, size, store.isRemote(), settings);
+    } catch (RuntimeException e) {
+      file.close();
+      throw NamedFieldReader.explain(e, name, null);
+    }
+  }
+
+  /** The file's full location, for messages. */
+  public String path() {
+    return name;
+  }
+
+  public long size() {
+    return footer.fileSize;
+  }
+
+  public FileVersion version() {
+    return footer.version;
+  }
+
+  public int columnCount() {
+    return footer.columnCount;
+  }
+
+  public int globalBufferCount() {
+    return footer.globalBufferCount;
+  }
+
+  /** Whether the file has checksums that describe it, whether or not they are being verified. */
+  public boolean hasChecksums() {
+    return footer.hasChecksums;
+  }
+
+  public int rowCount() {
+    return named(
+        () -> {
+          long rows = descriptor().getLength();
+          if (rows < 0 || rows > Integer.MAX_VALUE) {
+            throw new UnsupportedFeatureException(
+                "it has %s rows, and the limit is 2^31 - 1".formatted(Long.toUnsignedString(rows)));
+          }
+          return (int) rows;
+        });
+  }
+
+  /** The schema in the file. The descriptor of a v2 blob has no children here. */
+  public Schema schema() {
+    return named(() -> cached(Schema.class, Schema.class, this::parseSchema, s -> schemaWeight()));
+  }
+
+  /** The schema's metadata, without parsing its fields. */
+  public Map<String, String> metadata() {
+    Map<String, String> text = new HashMap<>();
+    named(this::descriptor)
+        .getSchema()
+        .getMetadataMap()
+        .forEach((key, value) -> text.put(key, value.toStringUtf8()));
+    return text;
+  }
+
+  /** The columns of the fields of {@link #schema}. */
+  public ColumnIndices columnIndices() {
+    return ColumnIndices.of(schema(), version());
+  }
+
+  /** A global buffer. The first is the file's descriptor. */
+  public byte[] globalBuffer(int index) {
+    return named(() -> readAhead.take(footer.globalBuffer(index)));
+  }
+
+  /** A reader of a top-level field, or of the parts of it that {@code projected} keeps. */
+  public FieldReader field(Field projected, ColumnIndices columns) {
+    try {
+      FieldReader reader =
+          version() == FileVersion.V2_0
+              ? legacyField(projected, columns)
+              : new StructuralReader(this, projected, columns);
+      return new NamedFieldReader(reader, name, projected.name());
+    } catch (RuntimeException e) {
+      throw NamedFieldReader.explain(e, name, projected.name());
+    }
+  }
+
+  private FieldReader legacyField(Field projected, ColumnIndices columns) {
+    throw new UnsupportedFeatureException(
+        "format 2.0 has no reader for column " + columns.columnOf(projected.id()));
+  }
+
+  /** Reads the whole file and checks it against its checksums. False if it has none in use. */
+  public boolean verify() {
+    if (footer.checksums == null) {
+      return false;
+    }
+    long covered = footer.checksums.covered();
+    byte[] buffer = new byte[(int) Math.min(VERIFY_STEP_BYTES, covered)];
+    for (long position = 0; position < covered; position += buffer.length) {
+      read(position, buffer, 0, (int) Math.min(buffer.length, covered - position));
+    }
+    return true;
+  }
+
+  /** Reads a range into a new array, checking its bounds and checksums. */
+  public byte[] read(long position, long length) {
+    return named(() -> input.read(position, length));
+  }
+
+  /** Reads a range, checking its bounds and checksums. */
+  public void read(long position, byte[] target, int offset, int length) {
+    try {
+      input.read(position, target, offset, length);
+    } catch (RuntimeException e) {
+      throw NamedFieldReader.explain(e, name, null);
+    }
+  }
+
+  /** A column's pages. */
+  public ColumnMetadata column(int index) {
+    Extent stored = footer.column(index);
+    return cached(
+        index,
+        ColumnMetadata.class,
+        () -> parse(ColumnMetadata.parser(), stored),
+        column -> stored.size() * PARSED_FACTOR);
+  }
+
+  /** Where one of a page's buffers is. */
+  public Extent buffer(Page page, int index) {
+    if (index < 0 || index >= Math.min(page.getBufferOffsetsCount(), page.getBufferSizesCount())) {
+      throw new CorruptDataException("a page lacks one of its buffers");
+    }
+    return new Extent(page.getBufferOffsets(index), page.getBufferSizes(index)).within(size());
+  }
+
+  /** The serialized message of a page's or a column's encoding; empty if it has none. */
+  public ByteString encoding(Encoding encoding) {
+    if (!encoding.hasIndirect()) {
+      return encoding.getDirect().getEncoding().getValue();
+    }
+    Encoding.Indirect stored = encoding.getIndirect();
+    return parse(TypedMessage.parser(), new Extent(stored.getPosition(), stored.getSize()))
+        .getValue();
+  }
+
+  /** A new buffered view of the file, for one column. */
+  public ByteWindow window() {
+    return new ByteWindow(input, readAhead, remote);
+  }
+
+  public ReadAhead readAhead() {
+    return readAhead;
+  }
+
+  public Decompressor decompressor() {
+    return decompressor;
+  }
+
+  /** Something immutable parsed from this file, shared with its other readers under {@code key}. */
+  public <T> T cached(Object key, Class<T> type, Supplier<T> load, ToLongFunction<T> bytes) {
+    return cache.get(new PartKey(footer, key), type, load, bytes);
+  }
+
+  /** Whether {@link #cached} would find {@code key} now. */
+  public boolean isCached(Object key) {
+    return cache.find(new PartKey(footer, key), Object.class) != null;
+  }
+
+  @Override
+  public void close() {
+    readAhead.close();
+    decompressor.close();
+    file.close();
+  }
+
+  private FileDescriptor descriptor() {
+    return cached(
+        FileDescriptor.class,
+        FileDescriptor.class,
+        () -> parse(FileDescriptor.parser(), footer.globalBuffer(0)),
+        descriptor -> schemaWeight());
+  }
+
+  private long schemaWeight() {
+    return footer.globalBuffer(0).size() * PARSED_FACTOR;
+  }
+
+  private Schema parseSchema() {
+    SchemaProto.Schema stored = descriptor().getSchema();
+    List<SchemaProto.Field> fields =
+        stored.getFieldsList().stream().filter(field -> field.getId() != Field.NO_ID).toList();
+    return SchemaCodec.fromProto(fields, stored.getMetadataMap());
+  }
+
+  private <T> T parse(Parser<T> parser, Extent stored) {
+    try {
+      return parser.parseFrom(input.read(stored.position(), stored.size()));
+    } catch (InvalidProtocolBufferException e) {
+      throw new CorruptDataException("its metadata does not parse", e);
+    }
+  }
+
+  private <T> T named(Supplier<T> action) {
+    try {
+      return action.get();
+    } catch (RuntimeException e) {
+      throw NamedFieldReader.explain(e, name, null);
+    }
+  }
+}
