@@ -35,7 +35,7 @@ public final class ReadCache {
   }
 
   /** Loads outside the lock, so two threads that miss together both load. */
-  <T> T get(Object key, Class<T> type, Supplier<T> load, ToLongFunction<T> size) {
+  public <T> T get(Object key, Class<T> type, Supplier<T> load, ToLongFunction<T> size) {
     T value = find(key, type);
     if (value == null) {
       value = load.get();
