@@ -1,0 +1,122 @@
+package dev.javelin.format.internal.scan;
+
+import dev.javelin.format.error.CorruptDataException;
+import dev.javelin.format.internal.file.ColumnIndices;
+import dev.javelin.format.internal.file.FieldReader;
+import dev.javelin.format.internal.file.FileReader;
+import dev.javelin.format.internal.file.ReadSettings;
+import dev.javelin.format.internal.manifest.DataFile;
+import dev.javelin.format.internal.manifest.Deletions;
+import dev.javelin.format.internal.manifest.FileLocator;
+import dev.javelin.format.internal.manifest.Fragment;
+import dev.javelin.format.internal.manifest.RowLineage;
+import dev.javelin.format.internal.manifest.StoredFile;
+import dev.javelin.format.internal.schema.Field;
+import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.format.internal.stats.FileStatistics;
+import dev.javelin.format.internal.stats.Zone;
+import dev.javelin.format.storage.ObjectStore;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.roaringbitmap.RoaringBitmap;
+
+/** The files of one fragment, each opened when it is first needed. */
+final class FragmentFiles implements AutoCloseable {
+  private record Open(FileReader reader, ColumnIndices indices) {}
+
+  private final ObjectStore store;
+  private final FileLocator locator;
+  private final Fragment fragment;
+  private final ReadSettings settings;
+  private final Map<DataFile, Open> open = new HashMap<>();
+  private final Map<DataFile, Optional<FileStatistics>> statistics = new HashMap<>();
+
+  FragmentFiles(ObjectStore store, FileLocator locator, Fragment fragment, ReadSettings settings) {
+    this.store = store;
+    this.locator = locator;
+    this.fragment = fragment;
+    this.settings = settings;
+  }
+
+  Fragment fragment() {
+    return fragment;
+  }
+
+  RoaringBitmap deletions() {
+    return Deletions.read(store, locator, fragment);
+  }
+
+  /** A reader of a field whose every projected part is in this file. */
+  FieldReader field(DataFile file, Field projected) {
+    Open opened = open(file);
+    return opened.reader().field(projected, opened.indices());
+  }
+
+  FieldReader metadata(MetadataColumn column) {
+    return switch (column) {
+      case ROW_ID -> new SequenceReader(RowLineage.rowIds(store, locator, fragment)::decode);
+      case ROW_ADDRESS -> SequenceReader.addresses(fragment.id());
+      case FRAGMENT_ID -> SequenceReader.constant(fragment.id());
+      case CREATED_AT -> new SequenceReader(RowLineage.createdAt(store, locator, fragment)::decode);
+      case UPDATED_AT -> new SequenceReader(RowLineage.updatedAt(store, locator, fragment)::decode);
+    };
+  }
+
+  /** The fields as they were when the file was written. */
+  Schema storedSchema(DataFile file) {
+    return open(file).reader().schema();
+  }
+
+  /** The statistics of a field in its base file; none if it has none. */
+  List<Zone> zones(int fieldId) {
+    for (DataFile file : fragment.files()) {
+      if (file.holds(fieldId)) {
+        return statistics
+            .computeIfAbsent(file, this::readStatistics)
+            .map(found -> found.zones(open(file).indices().columnOf(fieldId)))
+            .orElse(List.of());
+      }
+    }
+    return List.of();
+  }
+
+  private Optional<FileStatistics> readStatistics(DataFile file) {
+    FileReader reader = open(file).reader();
+    // Valid checksums prove that we wrote this very file, and nobody copied pages into it.
+    String buffer =
+        reader.hasChecksums() ? reader.metadata().get(FileStatistics.METADATA_KEY) : null;
+    if (buffer == null || !buffer.matches("\\d{1,9}")) {
+      return Optional.empty();
+    }
+    byte[] bytes = reader.globalBuffer(Integer.parseInt(buffer));
+    return Optional.of(new FileStatistics(bytes, fragment.physicalRows(), file.path()));
+  }
+
+  private Open open(DataFile file) {
+    Open opened = open.get(file);
+    if (opened == null) {
+      file.version(); // Refuses format 0.1 by name, before its footer is misread.
+      StoredFile stored = locator.dataFile(store, file);
+      ColumnIndices indices = ColumnIndices.of(file.fieldIds(), file.columnIndices());
+      FileReader reader =
+          FileReader.open(stored.store(), stored.path(), file.sizeBytes(), settings);
+      if (reader.rowCount() != fragment.physicalRows() && fragment.files().contains(file)) {
+        reader.close();
+        throw new CorruptDataException(
+            "%s has %d rows, but the manifest gives its fragment %d."
+                .formatted(stored.location(), reader.rowCount(), fragment.physicalRows()));
+      }
+      opened = new Open(reader, indices);
+      open.put(file, opened);
+    }
+    return opened;
+  }
+
+  @Override
+  public void close() {
+    open.values().forEach(opened -> opened.reader().close());
+    open.clear();
+  }
+}

@@ -1,0 +1,141 @@
+package dev.javelin.format.internal.scan;
+
+import dev.javelin.format.internal.column.Columns;
+import dev.javelin.format.internal.expr.FieldPath;
+import dev.javelin.format.internal.expr.Predicate.Leaf;
+import dev.javelin.format.internal.expr.Predicates;
+import dev.javelin.format.internal.manifest.DataFile;
+import dev.javelin.format.internal.manifest.FileLocator;
+import dev.javelin.format.internal.manifest.Fragment;
+import dev.javelin.format.internal.manifest.Manifest;
+import dev.javelin.format.internal.manifest.TableLog;
+import dev.javelin.format.internal.schema.Field;
+import dev.javelin.format.internal.schema.Schema;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Cuts a scan of one version into tasks of similar size, in row order, without reading data files.
+ */
+public final class ScanPlanner {
+  /** What opening a fragment costs, as bytes, so that small ones spread over tasks too. */
+  private static final long OPEN_COST_BYTES = 512 << 10;
+
+  /** Guesses for what the manifest does not tell: an unrecorded file size, and blob sidecars. */
+  private static final long GUESSED_VALUE_BYTES = 16;
+
+  private static final long GUESSED_BLOB_BYTES = 64 << 10;
+
+  private final ScanSpec spec;
+  private final FileLocator locator;
+  private final Schema columns;
+  private final Set<Integer> fieldIds;
+  private final long blobColumns;
+
+  public ScanPlanner(TableLog log, Manifest manifest, ScanSpec spec) {
+    this.spec = spec;
+    locator = log.locator(manifest);
+    Set<Integer> touched = spec.projection().flatten().map(Field::id).collect(Collectors.toSet());
+    spec.projection().fields().forEach(Columns::create); // Refuses an unknown type on the driver.
+    for (Leaf leaf : spec.predicate().leaves().toList()) {
+      if (MetadataColumn.withId(leaf.fieldId()).isEmpty()) {
+        FieldPath.of(manifest.schema(), leaf.fieldId());
+        touched.add(leaf.fieldId());
+      }
+    }
+    columns =
+        new Schema(
+            manifest.schema().fields().stream()
+                .filter(column -> column.flatten().anyMatch(f -> touched.contains(f.id())))
+                .toList());
+    fieldIds = columns.flatten().map(Field::id).collect(Collectors.toSet());
+    blobColumns = spec.projection().flatten().filter(Field::isBlobV2).count();
+  }
+
+  /** Tasks of about {@code splitBytes} each, over the whole version. */
+  public static List<ScanTask> plan(
+      TableLog log, Manifest manifest, ScanSpec spec, long splitBytes) {
+    return new ScanPlanner(log, manifest, spec).split(candidates(manifest, spec), splitBytes);
+  }
+
+  /** The whole scan as one task. */
+  public static ScanTask single(TableLog log, Manifest manifest, ScanSpec spec) {
+    return new ScanPlanner(log, manifest, spec).task(candidates(manifest, spec));
+  }
+
+  private static List<FragmentRows> candidates(Manifest manifest, ScanSpec spec) {
+    List<FragmentRows> pieces = new ArrayList<>();
+    if (spec.predicate().equals(Predicates.FALSE) || spec.limit() == 0) {
+      return pieces;
+    }
+    long certainRows = 0;
+    for (Fragment fragment : manifest.fragments()) {
+      if (fragment.liveRows() > 0 && certainRows < spec.limit()) {
+        pieces.add(FragmentRows.all(fragment));
+        certainRows += spec.predicate().equals(Predicates.TRUE) ? fragment.liveRows() : 0;
+      }
+    }
+    return pieces;
+  }
+
+  /** One task over exactly these rows. */
+  public ScanTask task(List<FragmentRows> pieces) {
+    return new ScanTask(
+        spec, columns, locator, List.copyOf(pieces), pieces.stream().mapToLong(this::bytes).sum());
+  }
+
+  /** Tasks over these rows: large fragments are cut, and small neighbours share a task. */
+  public List<ScanTask> split(List<FragmentRows> pieces, long splitBytes) {
+    List<ScanTask> tasks = new ArrayList<>();
+    List<FragmentRows> open = new ArrayList<>();
+    long openBytes = 0;
+    for (FragmentRows whole : pieces) {
+      for (FragmentRows piece : cut(whole, splitBytes)) {
+        long bytes = bytes(piece);
+        if (!open.isEmpty() && openBytes > splitBytes - bytes) {
+          tasks.add(task(open));
+          open.clear();
+          openBytes = 0;
+        }
+        open.add(piece);
+        openBytes += bytes + OPEN_COST_BYTES;
+      }
+    }
+    if (!open.isEmpty()) {
+      tasks.add(task(open));
+    }
+    return tasks;
+  }
+
+  private List<FragmentRows> cut(FragmentRows piece, long splitBytes) {
+    RoaringBitmap rows = piece.rows();
+    long count = rows.getLongCardinality();
+    long parts = Math.min(count, (bytes(piece) - 1) / Math.max(1, splitBytes) + 1);
+    if (parts <= 1) {
+      return List.of(piece);
+    }
+    List<FragmentRows> result = new ArrayList<>();
+    for (long part = 0; part < parts; part++) {
+      long first = rows.select((int) (count * part / parts));
+      long last = rows.select((int) (count * (part + 1) / parts - 1));
+      RoaringBitmap range = RoaringBitmap.bitmapOfRange(first, last + 1);
+      result.add(new FragmentRows(piece.fragment(), RoaringBitmap.and(rows, range)));
+    }
+    return result;
+  }
+
+  private long bytes(FragmentRows piece) {
+    long rows = piece.fragment().physicalRows();
+    long bytes = rows * blobColumns * GUESSED_BLOB_BYTES;
+    for (DataFile file : piece.fragment().files()) {
+      if (file.holdsAny(fieldIds::contains)) {
+        long size = file.sizeBytes();
+        bytes += size >= 0 ? size : rows * file.fieldIds().length * GUESSED_VALUE_BYTES;
+      }
+    }
+    return (long) ((double) bytes * piece.rows().getCardinality() / Math.max(1, rows));
+  }
+}

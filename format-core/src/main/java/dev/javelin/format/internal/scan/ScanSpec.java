@@ -1,0 +1,70 @@
+package dev.javelin.format.internal.scan;
+
+import dev.javelin.format.internal.expr.Predicate;
+import dev.javelin.format.internal.expr.PredicateCodec;
+import dev.javelin.format.internal.expr.Predicates;
+import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.format.internal.schema.SchemaCodec;
+import dev.javelin.format.internal.util.Wire;
+
+/**
+ * What a scan returns.
+ *
+ * @param projection table fields, perhaps pruned, and {@link MetadataColumn}s, in any order
+ * @param predicate applied exactly; it may test fields that are not projected
+ * @param limit the most rows that any one task returns
+ * @param batchRows the most rows in a batch; wide rows make smaller ones
+ */
+public record ScanSpec(
+    Schema projection,
+    Predicate predicate,
+    long limit,
+    int batchRows,
+    boolean verifyChecksums,
+    boolean useIndexes) {
+  public static final int DEFAULT_BATCH_ROWS = 8192;
+
+  public static ScanSpec of(Schema projection) {
+    return new ScanSpec(
+        projection, Predicates.TRUE, Long.MAX_VALUE, DEFAULT_BATCH_ROWS, true, true);
+  }
+
+  public ScanSpec withProjection(Schema projection) {
+    return new ScanSpec(projection, predicate, limit, batchRows, verifyChecksums, useIndexes);
+  }
+
+  public ScanSpec withPredicate(Predicate predicate) {
+    return new ScanSpec(projection, predicate, limit, batchRows, verifyChecksums, useIndexes);
+  }
+
+  public ScanSpec withLimit(long limit) {
+    return new ScanSpec(projection, predicate, limit, batchRows, verifyChecksums, useIndexes);
+  }
+
+  public ScanSpec withBatchRows(int batchRows) {
+    return new ScanSpec(projection, predicate, limit, batchRows, verifyChecksums, useIndexes);
+  }
+
+  public ScanSpec withChecksums(boolean verifyChecksums) {
+    return new ScanSpec(projection, predicate, limit, batchRows, verifyChecksums, useIndexes);
+  }
+
+  public ScanSpec withIndexes(boolean useIndexes) {
+    return new ScanSpec(projection, predicate, limit, batchRows, verifyChecksums, useIndexes);
+  }
+
+  void write(Wire.Writer out) {
+    PredicateCodec.write(out.putBytes(SchemaCodec.toBytes(projection)), predicate);
+    out.putLong(limit).putInt(batchRows).putFlag(verifyChecksums).putFlag(useIndexes);
+  }
+
+  static ScanSpec read(Wire.Reader in) {
+    return new ScanSpec(
+        SchemaCodec.fromBytes(in.getBytes()),
+        PredicateCodec.read(in),
+        in.getLong(),
+        in.getInt(),
+        in.getFlag(),
+        in.getFlag());
+  }
+}

@@ -1,0 +1,55 @@
+package dev.javelin.format.internal.scan;
+
+import dev.javelin.format.internal.manifest.FileLocator;
+import dev.javelin.format.internal.manifest.Fragment;
+import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.format.internal.schema.SchemaCodec;
+import dev.javelin.format.internal.util.Wire;
+import java.util.List;
+
+/**
+ * One reader's share of a scan, with all that it needs from the manifest.
+ *
+ * @param columns the table's top-level fields that the scan touches, unpruned
+ * @param estimatedBytes the stored size of these rows, in the files that hold those columns
+ */
+public record ScanTask(
+    ScanSpec spec,
+    Schema columns,
+    FileLocator locator,
+    List<FragmentRows> pieces,
+    long estimatedBytes) {
+  /** An upper bound on the rows returned. */
+  public long maxRows() {
+    long rows = 0;
+    for (FragmentRows piece : pieces) {
+      rows += Math.min(piece.rows().getCardinality(), piece.fragment().liveRows());
+    }
+    return Math.min(rows, spec.limit());
+  }
+
+  /** The same scan over other rows. */
+  public ScanTask withPieces(List<FragmentRows> others) {
+    return new ScanTask(spec, columns, locator, others, estimatedBytes);
+  }
+
+  public byte[] toBytes() {
+    Wire.Writer out = new Wire.Writer();
+    spec.write(out);
+    return out.putBytes(SchemaCodec.toBytes(columns))
+        .putBytes(locator.toBytes())
+        .putList(pieces, (to, p) -> to.putBytes(p.fragment().toBytes()).putBitmap(p.rows()))
+        .putLong(estimatedBytes)
+        .toBytes();
+  }
+
+  public static ScanTask fromBytes(byte[] bytes) {
+    Wire.Reader in = new Wire.Reader(bytes);
+    return new ScanTask(
+        ScanSpec.read(in),
+        SchemaCodec.fromBytes(in.getBytes()),
+        FileLocator.fromBytes(in.getBytes()),
+        in.getList(from -> new FragmentRows(Fragment.fromBytes(from.getBytes()), from.getBitmap())),
+        in.getLong());
+  }
+}

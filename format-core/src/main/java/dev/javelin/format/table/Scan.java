@@ -1,0 +1,98 @@
+package dev.javelin.format.table;
+
+import dev.javelin.format.error.InvalidInputException;
+import dev.javelin.format.internal.arrow.BatchArrowReader;
+import dev.javelin.format.internal.expr.Predicates;
+import dev.javelin.format.internal.file.ReadSettings;
+import dev.javelin.format.internal.manifest.Manifest;
+import dev.javelin.format.internal.manifest.TableLog;
+import dev.javelin.format.internal.scan.Projections;
+import dev.javelin.format.internal.scan.ScanPlanner;
+import dev.javelin.format.internal.scan.ScanReader;
+import dev.javelin.format.internal.scan.ScanSpec;
+import dev.javelin.format.internal.schema.Schema;
+import java.util.List;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.ipc.ArrowReader;
+
+/** A read of one version's rows, in table order. Immutable: each method returns a new scan. */
+public final class Scan {
+  private final TableLog log;
+  private final Manifest manifest;
+  private final ReadSettings settings;
+  private final ScanSpec spec;
+
+  Scan(TableLog log, Manifest manifest, ReadSettings settings) {
+    this(log, manifest, settings, ScanSpec.of(manifest.schema()));
+  }
+
+  private Scan(TableLog log, Manifest manifest, ReadSettings settings, ScanSpec spec) {
+    this.log = log;
+    this.manifest = manifest;
+    this.settings = settings;
+    this.spec = spec;
+  }
+
+  /**
+   * Reads only these columns, in this order. {@code a.b} gives column {@code a} with only that
+   * field, and metadata columns such as {@code _rowid} can be named too.
+   */
+  public Scan columns(String... names) {
+    return with(spec.withProjection(Projections.of(manifest.schema(), List.of(names))));
+  }
+
+  /** Keeps the rows that match this and every earlier filter. It may test any column. */
+  public Scan filter(Filter filter) {
+    return with(
+        spec.withPredicate(
+            Predicates.and(List.of(spec.predicate(), filter.bind(manifest.schema())))));
+  }
+
+  /** Stops after this many matching rows. */
+  public Scan limit(long rows) {
+    if (rows < 0) {
+      throw new InvalidInputException("A limit cannot be negative, and " + rows + " was given.");
+    }
+    return with(spec.withLimit(rows));
+  }
+
+  /** The most rows in a batch; 8,192 by default. Wide rows come in smaller batches. */
+  public Scan batchSize(int rows) {
+    if (rows < 1) {
+      throw new InvalidInputException("A batch size is at least 1, and " + rows + " was given.");
+    }
+    return with(spec.withBatchRows(rows));
+  }
+
+  /** Whether to check what is read against the checksums in files that have them; on by default. */
+  public Scan verifyChecksums(boolean verify) {
+    return with(spec.withChecksums(verify));
+  }
+
+  /** The number of rows that this scan returns, reading only what the filter needs. */
+  public long count() {
+    if (spec.predicate().equals(Predicates.TRUE)) {
+      return Math.min(manifest.rowCount(), spec.limit());
+    }
+    long rows = 0;
+    try (ScanReader reader = open(spec.withProjection(Schema.of()))) {
+      while (reader.next()) {
+        rows += reader.batch().rowCount();
+      }
+    }
+    return rows;
+  }
+
+  /** Starts the scan. The caller closes the reader. */
+  public ArrowReader toArrow(BufferAllocator allocator) {
+    return new BatchArrowReader(open(spec), allocator);
+  }
+
+  private ScanReader open(ScanSpec wanted) {
+    return new ScanReader(log.store(), ScanPlanner.single(log, manifest, wanted), settings);
+  }
+
+  private Scan with(ScanSpec changed) {
+    return new Scan(log, manifest, settings, changed);
+  }
+}
