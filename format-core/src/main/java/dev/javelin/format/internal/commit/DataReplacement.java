@@ -28,7 +28,7 @@ public record DataReplacement(Map<Integer, DataFile> files, boolean changesValue
   @Override
   public Optional<String> conflictWith(Rival rival) {
     return rival
-        .replacedTable()
+        .replacedFragments()
         .or(() -> Rival.first(files.keySet(), id -> conflictWith(rival, id)))
         .or(rival::changedWrittenFields)
         .or(

@@ -35,11 +35,13 @@ public final class MapChanges {
     return entries.keySet();
   }
 
-  boolean isEmpty() {
+  /** Whether it names no key. */
+  public boolean isEmpty() {
     return entries.isEmpty();
   }
 
-  Map<String, String> applyTo(Map<String, String> map) {
+  /** A copy of a map with these changes made. */
+  public Map<String, String> applyTo(Map<String, String> map) {
     Map<String, String> changed = new TreeMap<>(map);
     for (Map.Entry<String, @Nullable String> entry : entries.entrySet()) {
       String value = entry.getValue();

@@ -15,10 +15,21 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Replaces the schema and touches no data. {@link SchemaChange} makes valid ones. Files that hold
+ * Replaces the schema and touches no data. {@code SchemaChange} makes valid ones. Files that hold
  * only dropped fields leave the manifest, and so do indexes on them.
  */
 public record Project(Schema schema) implements Operation {
+  /** Refuses a new field for which existing rows would need a value. */
+  public static Field requireNullable(Field added) {
+    if (!added.nullable()) {
+      throw new InvalidInputException(
+          ("Cannot add the required column '%s': existing rows have no value for it. Add it as"
+                  + " nullable, then fill it with an update.")
+              .formatted(added.name()));
+    }
+    return added;
+  }
+
   @Override
   public Optional<String> conflictWith(Rival rival) {
     return rival

@@ -96,21 +96,10 @@ final class WrittenFields {
       if (old != null) {
         fields.put(field.id(), old.withChildren(widen(old.children(), field.children(), known)));
       } else if (!known.contains(field.id())) {
-        fields.put(field.id(), requireNullable(field));
+        fields.put(field.id(), Project.requireNullable(field));
       }
     }
     return List.copyOf(fields.values());
-  }
-
-  /** Refuses a new field for which existing rows would need a value. */
-  static Field requireNullable(Field added) {
-    if (!added.nullable()) {
-      throw new InvalidInputException(
-          ("Cannot add the required column '%s': existing rows have no value for it. Add it as"
-                  + " nullable, then fill it with an update.")
-              .formatted(added.name()));
-    }
-    return added;
   }
 
   private static Map<Integer, Placed> byId(@Nullable Manifest manifest) {

@@ -73,7 +73,7 @@ public final class StorableSchemas {
     return siblings.stream().map(field -> ready(field, parent, version)).toList();
   }
 
-  private static void checkColumnName(String name) {
+  static void checkColumnName(String name) {
     if (name.contains(".")) {
       throw new InvalidInputException(
           "Lance allows no dot in the name of a top-level column. Rename '" + name + "'.");

@@ -1,6 +1,8 @@
-package dev.javelin.format.internal.commit;
+package dev.javelin.format.internal.write;
 
 import dev.javelin.format.error.InvalidInputException;
+import dev.javelin.format.internal.commit.MapChanges;
+import dev.javelin.format.internal.commit.Project;
 import dev.javelin.format.internal.file.FileVersion;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.schema.Field;
@@ -12,7 +14,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -26,14 +27,6 @@ import org.jspecify.annotations.Nullable;
 public final class SchemaChange {
   /** The field metadata key under which Spark keeps a column's comment. */
   public static final String COMMENT = "comment";
-
-  private static final Set<String> RESERVED_NAMES =
-      Set.of(
-          "_rowid",
-          "_rowaddr",
-          "_rowoffset",
-          "_row_created_at_version",
-          "_row_last_updated_at_version");
 
   private final FileVersion fileVersion;
   private Schema schema;
@@ -58,18 +51,13 @@ public final class SchemaChange {
 
   /** Adds a nullable field as the last of a struct, or of the table if the path is empty. */
   public SchemaChange add(List<String> parentPath, Field field) {
-    WrittenFields.requireNullable(field);
+    Project.requireNullable(field);
     int parentId = parentPath.isEmpty() ? Field.NO_ID : resolve(parentPath).id();
     checkReshapable(parentId);
     checkName(parentId, Field.NO_ID, field.name());
-    if (!fileVersion.isAtLeast(FileVersion.V2_2)
-        && field.flatten().anyMatch(part -> part.kind() == Kind.MAP || part.isBlobV2())) {
-      throw refusal(
-          ("add '%s': maps and v2 blobs need file format 2.2, and the table's is %s. Copy the table"
-                  + " into a new one first")
-              .formatted(field.name(), fileVersion));
-    }
-    Schema numbered = Schema.of(withoutIds(field)).withIdsFrom(nextId);
+    String parent = parentPath.isEmpty() ? "" : schema.nameOf(parentId) + ".";
+    Field ready = StorableSchemas.ready(StorableSchemas.withoutIds(field), parent, fileVersion);
+    Schema numbered = Schema.of(ready).withIdsFrom(nextId);
     nextId = numbered.maxId() + 1;
     return editChildren(parentId, fields -> fields.add(numbered.field(0)));
   }
@@ -243,12 +231,11 @@ public final class SchemaChange {
   }
 
   private void checkName(int parentId, int fieldId, String name) {
-    if (name.isEmpty()
-        || (parentId == Field.NO_ID && (name.contains(".") || RESERVED_NAMES.contains(name)))) {
-      throw refusal(
-          ("name a column '%s'. Choose a name that is not empty, has no '.', and is not that of a"
-                  + " metadata column")
-              .formatted(name));
+    if (name.isEmpty()) {
+      throw refusal("give a column an empty name");
+    }
+    if (parentId == Field.NO_ID) {
+      StorableSchemas.checkColumnName(name);
     }
     for (Field sibling : childrenOf(parentId)) {
       if (sibling.id() != fieldId && sibling.name().equalsIgnoreCase(name)) {
@@ -285,12 +272,6 @@ public final class SchemaChange {
     }
     schema = schema.withFields(children);
     return this;
-  }
-
-  private static Field withoutIds(Field field) {
-    return field
-        .withId(Field.NO_ID)
-        .withChildren(field.children().stream().map(SchemaChange::withoutIds).toList());
   }
 
   private static InvalidInputException refusal(String message) {
