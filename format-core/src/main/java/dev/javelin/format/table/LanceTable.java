@@ -1,0 +1,203 @@
+package dev.javelin.format.table;
+
+import dev.javelin.format.internal.commit.Committer;
+import dev.javelin.format.internal.commit.MapChanges;
+import dev.javelin.format.internal.commit.Operation;
+import dev.javelin.format.internal.commit.RefChanges;
+import dev.javelin.format.internal.commit.Restore;
+import dev.javelin.format.internal.commit.UpdateConfig;
+import dev.javelin.format.internal.file.ReadCache;
+import dev.javelin.format.internal.file.ReadSettings;
+import dev.javelin.format.internal.manifest.Refs;
+import dev.javelin.format.internal.manifest.TableLog;
+import dev.javelin.format.internal.write.StagedFragments;
+import dev.javelin.format.internal.write.TableWrite;
+import dev.javelin.format.storage.LocalStore;
+import dev.javelin.format.storage.ObjectStore;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The place of a Lance table, which need not exist yet. It holds no version and nothing to close,
+ * only a cache of file metadata, and threads may share it. Failures are unchecked {@link
+ * dev.javelin.format.error.LanceException}s.
+ *
+ * <pre>{@code
+ * LanceTable table = LanceTable.open("/data/events.lance");
+ * table.append().from(reader);
+ * try (ArrowReader rows = table.latest().scan().toArrow(allocator)) { ... }
+ * }</pre>
+ */
+public final class LanceTable {
+  /** For the footers and page metadata that scans and takes have read. */
+  private static final long CACHE_BYTES = 64 << 20;
+
+  private final TableLog log;
+  private final ReadSettings reads;
+
+  private LanceTable(TableLog log, ReadSettings reads) {
+    this.log = log;
+    this.reads = reads;
+  }
+
+  /** The table in a local folder, given as a path or a {@code file:} URI. This reads nothing. */
+  public static LanceTable open(String location) {
+    return open(LocalStore.of(location));
+  }
+
+  /** The table at the root of a store. This reads nothing. */
+  public static LanceTable open(ObjectStore store) {
+    return new LanceTable(
+        new TableLog(store), ReadSettings.DEFAULT.withCache(new ReadCache(CACHE_BYTES)));
+  }
+
+  /** The table's folder, as an absolute path or URI. */
+  public String location() {
+    return log.rootStore().location();
+  }
+
+  /** Whether a version has been committed. */
+  public boolean exists() {
+    return !log.versions().isEmpty();
+  }
+
+  /** The numbers of the versions that can be read, oldest first. */
+  public List<Long> versions() {
+    return List.copyOf(log.versions());
+  }
+
+  /**
+   * The newest version.
+   *
+   * @throws dev.javelin.format.error.TableNotFoundException if there is no table
+   */
+  public Snapshot latest() {
+    return new Snapshot(log, log.latest(), reads);
+  }
+
+  /** A version by its number; the first is 1. */
+  public Snapshot version(long version) {
+    return new Snapshot(log, log.version(version), reads);
+  }
+
+  /** The newest version that was committed at or before a time. */
+  public Snapshot asOf(Instant time) {
+    return new Snapshot(log, log.asOf(time), reads);
+  }
+
+  /** The version that a tag names, on whichever branch it lies. */
+  public Snapshot tag(String name) {
+    Refs refs = new Refs(log);
+    Refs.Tag tag = refs.tag(name);
+    TableLog branch = refs.logOf(tag);
+    return new Snapshot(branch, branch.version(tag.version()), reads);
+  }
+
+  /** A branch of this table, to read and write like the table itself. This reads nothing. */
+  public LanceTable branch(String name) {
+    return new LanceTable(log.branch(name), reads);
+  }
+
+  /** A write that starts the table, and fails if it exists. */
+  public Write create() {
+    return new Write(log, reads, TableWrite.Mode.CREATE);
+  }
+
+  /**
+   * A write that adds rows, or starts the table. Columns match by name and keep their stored types;
+   * a nullable one that the data lacks is filled with null.
+   */
+  public Write append() {
+    return new Write(log, reads, TableWrite.Mode.APPEND);
+  }
+
+  /**
+   * A write that replaces the rows and the schema, or starts the table. Data with just the table's
+   * columns keeps their stored types and metadata. Older versions stay readable.
+   */
+  public Write overwrite() {
+    return new Write(log, reads, TableWrite.Mode.OVERWRITE);
+  }
+
+  /**
+   * Commits staged writes of one mode and schema as one version, their rows in this order. It is
+   * safe to repeat: if they have been committed, it returns that version. After a failure their
+   * files remain, for another try or for {@link #abort}.
+   */
+  public Snapshot commit(List<StagedWrite> writes) {
+    return new Snapshot(log, StagedFragments.join(unwrap(writes)).commit(log), reads);
+  }
+
+  /**
+   * Removes the files of staged writes that no one is committing. It refuses writes that have been
+   * committed.
+   */
+  public void abort(List<StagedWrite> writes) {
+    StagedFragments.abort(log, unwrap(writes));
+  }
+
+  /** Schema changes to the newest version. */
+  public Alteration alter() {
+    return new Alteration(log, log.latest(), reads);
+  }
+
+  /** Commits a table property. One named like a write option becomes its default. */
+  public Snapshot setProperty(String key, String value) {
+    TableWrite.checkProperties(Map.of(key, value));
+    return commit(new UpdateConfig(MapChanges.of(Map.of(key, value))));
+  }
+
+  /** Commits the removal of a table property. */
+  public Snapshot removeProperty(String key) {
+    return commit(new UpdateConfig(MapChanges.removing(List.of(key))));
+  }
+
+  /** Commits a new version that equals an earlier one. */
+  public Snapshot restore(long version) {
+    return commit(new Restore(version));
+  }
+
+  /** The names of the tags, on all branches. */
+  public List<String> tags() {
+    return new Refs(log).tags().stream().map(Refs.Tag::name).toList();
+  }
+
+  /** Names a version of this branch. */
+  public void createTag(String name, long version) {
+    new RefChanges(log).createTag(name, version);
+  }
+
+  /** Removes a tag, which must exist. */
+  public void dropTag(String name) {
+    new RefChanges(log).dropTag(name);
+  }
+
+  /** The names of the branches other than {@code main}. */
+  public List<String> branches() {
+    return new Refs(log).branches().stream().map(Refs.Branch::name).toList();
+  }
+
+  /** Forks a branch from a version of this one, copying no data, and returns it. */
+  public LanceTable createBranch(String name, long version) {
+    return new LanceTable(new RefChanges(log).createBranch(name, version), reads);
+  }
+
+  /** Removes a branch and its files, unless a tag or another branch depends on them. */
+  public void dropBranch(String name) {
+    new RefChanges(log).dropBranch(name);
+  }
+
+  @Override
+  public String toString() {
+    return "LanceTable[" + log.location() + "]";
+  }
+
+  private Snapshot commit(Operation operation) {
+    return new Snapshot(log, new Committer(log, log.latest()).commit(operation), reads);
+  }
+
+  private static List<StagedFragments> unwrap(List<StagedWrite> writes) {
+    return writes.stream().map(StagedWrite::fragments).toList();
+  }
+}

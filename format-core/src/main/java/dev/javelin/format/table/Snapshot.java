@@ -1,0 +1,92 @@
+package dev.javelin.format.table;
+
+import dev.javelin.format.internal.arrow.ArrowSchemas;
+import dev.javelin.format.internal.file.ReadSettings;
+import dev.javelin.format.internal.manifest.Manifest;
+import dev.javelin.format.internal.manifest.TableLog;
+import dev.javelin.format.internal.scan.RowTaker;
+import java.time.Instant;
+import java.util.Map;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** One version of a table. It never changes, holds no resource, and threads may share it. */
+public final class Snapshot {
+  private final TableLog log;
+  private final Manifest manifest;
+  private final ReadSettings reads;
+  private @Nullable RowTaker taker;
+
+  Snapshot(TableLog log, Manifest manifest, ReadSettings reads) {
+    this.log = log;
+    this.manifest = manifest;
+    this.reads = reads;
+  }
+
+  /** The version's number; a table's first is 1. */
+  public long version() {
+    return manifest.version();
+  }
+
+  /** When the version was committed, by its writer's clock. */
+  public Instant timestamp() {
+    return manifest.timestamp();
+  }
+
+  /**
+   * The columns. A dictionary field has the type of its values, as in an IPC stream's schema; in a
+   * reader's batches it has that of its keys.
+   */
+  public Schema schema() {
+    return ArrowSchemas.toArrow(manifest.schema());
+  }
+
+  /** The number of rows, without deleted ones. This reads no data. */
+  public long rowCount() {
+    return manifest.rowCount();
+  }
+
+  /** The number of fragments that hold the rows. */
+  public int fragmentCount() {
+    return manifest.fragments().size();
+  }
+
+  /** The format of the data files, such as {@code 2.2}. */
+  public String fileFormatVersion() {
+    return manifest.fileVersion().toString();
+  }
+
+  /** The table's properties. */
+  public Map<String, String> config() {
+    return Map.copyOf(manifest.config());
+  }
+
+  /** A read of all rows and columns, which can be narrowed. */
+  public Scan scan() {
+    return new Scan(log, manifest, reads);
+  }
+
+  /** A read of the rows at these places in a full scan, counted from 0. They may repeat. */
+  public Take take(long... positions) {
+    long[] wanted = positions.clone();
+    return new Take(manifest.schema(), projection -> taker().byPosition(wanted, projection));
+  }
+
+  /** A read of the rows with these values of {@code _rowid}. They may repeat. */
+  public Take takeByRowId(long... rowIds) {
+    long[] wanted = rowIds.clone();
+    return new Take(manifest.schema(), projection -> taker().byRowId(wanted, projection));
+  }
+
+  @Override
+  public String toString() {
+    return "Snapshot[" + log.location() + ", version " + version() + "]";
+  }
+
+  private synchronized RowTaker taker() {
+    if (taker == null) {
+      taker = new RowTaker(log, manifest, reads);
+    }
+    return taker;
+  }
+}

@@ -1,0 +1,116 @@
+package dev.javelin.format.table;
+
+import dev.javelin.format.internal.arrow.ArrowInput;
+import dev.javelin.format.internal.file.ReadSettings;
+import dev.javelin.format.internal.manifest.TableLog;
+import dev.javelin.format.internal.option.Options;
+import dev.javelin.format.internal.write.TableWrite;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.dictionary.DictionaryProvider;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.Schema;
+
+/**
+ * Sets up a create, append or overwrite. {@code from} writes rows and commits them as one version;
+ * {@code stage} writes them and leaves the commit to {@link LanceTable#commit}. Neither closes its
+ * input, and one that fails leaves no version and no file.
+ */
+public final class Write {
+  private final TableLog log;
+  private final ReadSettings reads;
+  private final TableWrite.Mode mode;
+  private final Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private final Map<String, String> properties = new TreeMap<>();
+
+  Write(TableLog log, ReadSettings reads, TableWrite.Mode mode) {
+    this.log = log;
+    this.reads = reads;
+    this.mode = mode;
+  }
+
+  /**
+   * Sets an option for this write, such as {@code max_rows_per_file} or {@code mergeSchema}. Keys
+   * ignore letter case, and an unknown one is refused.
+   */
+  public Write option(String key, String value) {
+    Options.of(Map.of(key, value)).refuseUnknown(TableWrite.KEYS);
+    options.put(key, value);
+    return this;
+  }
+
+  /** Sets several options. */
+  public Write options(Map<String, String> values) {
+    values.forEach(this::option);
+    return this;
+  }
+
+  /** Stores a table property with the commit. One named like an option becomes its default. */
+  public Write property(String key, String value) {
+    properties.put(key, Objects.requireNonNull(value, key));
+    return this;
+  }
+
+  /** Writes and commits the batches that a reader has yet to load. Only this thread calls it. */
+  public Snapshot from(ArrowReader rows) {
+    return commit(ArrowInput.of(rows));
+  }
+
+  /** Writes and commits one batch. */
+  public Snapshot from(VectorSchemaRoot batch) {
+    return from(List.of(batch));
+  }
+
+  /** Writes and commits batches of one schema, which several threads may read meanwhile. */
+  public Snapshot from(List<VectorSchemaRoot> batches) {
+    return commit(ArrowInput.of(batches, null));
+  }
+
+  /** Like {@link #from(List)}, for batches that have dictionary columns. */
+  public Snapshot from(List<VectorSchemaRoot> batches, DictionaryProvider dictionaries) {
+    return commit(ArrowInput.of(batches, dictionaries));
+  }
+
+  /** Commits no rows. A dictionary field has its values' type, as in {@link Snapshot#schema}. */
+  public Snapshot empty(Schema schema) {
+    return commit(ArrowInput.empty(schema));
+  }
+
+  /** Like {@link #from(ArrowReader)}, without the commit. */
+  public StagedWrite stage(ArrowReader rows) {
+    return stage(ArrowInput.of(rows));
+  }
+
+  /** Like {@link #from(VectorSchemaRoot)}, without the commit. */
+  public StagedWrite stage(VectorSchemaRoot batch) {
+    return stage(List.of(batch));
+  }
+
+  /** Like {@link #from(List)}, without the commit. */
+  public StagedWrite stage(List<VectorSchemaRoot> batches) {
+    return stage(ArrowInput.of(batches, null));
+  }
+
+  /** Like {@link #from(List, DictionaryProvider)}, without the commit. */
+  public StagedWrite stage(List<VectorSchemaRoot> batches, DictionaryProvider dictionaries) {
+    return stage(ArrowInput.of(batches, dictionaries));
+  }
+
+  private StagedWrite stage(ArrowInput input) {
+    TableWrite write = resolve(input);
+    return new StagedWrite(write.stage(input.writeFragments(write)));
+  }
+
+  private Snapshot commit(ArrowInput input) {
+    TableWrite write = resolve(input);
+    return new Snapshot(log, write.commit(input.writeFragments(write)), reads);
+  }
+
+  private TableWrite resolve(ArrowInput input) {
+    return TableWrite.resolve(
+        log, mode, log.findLatest(), input.schema(), Options.of(options), properties);
+  }
+}
