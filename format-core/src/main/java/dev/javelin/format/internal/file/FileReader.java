@@ -7,6 +7,7 @@ import dev.javelin.format.error.CorruptDataException;
 import dev.javelin.format.error.UnsupportedFeatureException;
 import dev.javelin.format.internal.encoding.Decompressor;
 import dev.javelin.format.internal.file.structural.StructuralReader;
+import dev.javelin.format.internal.file.v20.ArrayFields;
 import dev.javelin.format.internal.proto.ContainerProto.ColumnMetadata;
 import dev.javelin.format.internal.proto.ContainerProto.Encoding;
 import dev.javelin.format.internal.proto.ContainerProto.FileDescriptor;
@@ -150,17 +151,12 @@ public final class FileReader implements AutoCloseable {
     try {
       FieldReader reader =
           version() == FileVersion.V2_0
-              ? legacyField(projected, columns)
+              ? ArrayFields.open(this, projected, columns)
               : new StructuralReader(this, projected, columns);
       return new NamedFieldReader(reader, name, projected.name());
     } catch (RuntimeException e) {
       throw NamedFieldReader.explain(e, name, projected.name());
     }
-  }
-
-  private FieldReader legacyField(Field projected, ColumnIndices columns) {
-    throw new UnsupportedFeatureException(
-        "format 2.0 has no reader for column " + columns.columnOf(projected.id()));
   }
 
   /** Reads the whole file and checks it against its checksums. False if it has none in use. */

@@ -1,6 +1,8 @@
 package dev.javelin.format.internal.scan;
 
 import dev.javelin.format.error.CorruptDataException;
+import dev.javelin.format.internal.blob.BlobFiles;
+import dev.javelin.format.internal.blob.Blobs;
 import dev.javelin.format.internal.file.ColumnIndices;
 import dev.javelin.format.internal.file.FieldReader;
 import dev.javelin.format.internal.file.FileReader;
@@ -51,6 +53,10 @@ final class FragmentFiles implements AutoCloseable {
   /** A reader of a field whose every projected part is in this file. */
   FieldReader field(DataFile file, Field projected) {
     Open opened = open(file);
+    if (Blobs.contains(projected)) {
+      BlobFiles blobs = new BlobFiles(locator.dataFile(store, file), opened.reader(), locator);
+      return Blobs.reader(projected, opened.indices(), blobs);
+    }
     return opened.reader().field(projected, opened.indices());
   }
 

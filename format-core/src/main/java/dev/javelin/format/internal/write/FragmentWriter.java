@@ -1,6 +1,9 @@
 package dev.javelin.format.internal.write;
 
 import dev.javelin.format.error.StorageException;
+import dev.javelin.format.internal.blob.BlobWriter;
+import dev.javelin.format.internal.blob.Blobs;
+import dev.javelin.format.internal.blob.Sidecars;
 import dev.javelin.format.internal.column.Batch;
 import dev.javelin.format.internal.file.FileVersion;
 import dev.javelin.format.internal.file.write.FileWriter;
@@ -27,7 +30,9 @@ public final class FragmentWriter {
   private final String jobId;
   private final List<Fragment> fragments = new ArrayList<>();
   private final List<String> fileNames = new ArrayList<>();
+  private final List<Sidecars> sidecars = new ArrayList<>();
   private @Nullable FileWriter file;
+  private @Nullable BlobWriter blobs;
   private long finishedBytes;
 
   /** Refuses a schema that the version cannot hold. No file exists before the first row. */
@@ -49,10 +54,10 @@ public final class FragmentWriter {
 
   /** Refuses, by name, a field that the version cannot hold or whose encoding hints are bad. */
   public static void check(Schema schema, FileVersion version) {
-    FileWriter.check(schema, version);
+    FileWriter.check(BlobWriter.storedSchema(schema, version), version);
   }
 
-  /** Copies a batch whose columns are in the schema's order. */
+  /** Copies a batch whose columns are in the schema's order; its blobs may be references. */
   public void write(Batch batch) {
     write(batch, 0, batch.rowCount());
   }
@@ -62,7 +67,10 @@ public final class FragmentWriter {
     while (done < count) {
       FileWriter current = file == null ? startFile() : file;
       int offered = Math.min(count - done, settings.maxRowsPerFile() - current.rowCount());
-      int taken = current.writeWhatFits(batch, from + done, offered);
+      int taken =
+          blobs == null
+              ? current.writeWhatFits(batch, from + done, offered)
+              : blobs.write(batch, from + done, offered);
       done += taken;
       if (taken < offered || current.rowCount() == settings.maxRowsPerFile()) {
         finishFile(current);
@@ -84,32 +92,49 @@ public final class FragmentWriter {
       file.close();
       file = null;
     }
-    for (String name : fileNames) {
-      try {
-        store.delete(DATA_FOLDER + name);
-      } catch (StorageException expected) {
-        // Cleanup removes what no version names, and the caller has a better error to report.
-      }
-    }
+    sidecars.forEach(files -> tryToRemove(files::abort));
+    fileNames.forEach(name -> tryToRemove(() -> store.delete(DATA_FOLDER + name)));
+    blobs = null;
+    sidecars.clear();
     fileNames.clear();
     fragments.clear();
   }
 
+  private static void tryToRemove(Runnable removal) {
+    try {
+      removal.run();
+    } catch (StorageException expected) {
+      // Cleanup removes what no version names, and the caller has a better error to report.
+    }
+  }
+
   /** The bytes of finished files and of the pages written so far. */
   public long bytesWritten() {
-    return finishedBytes + (file == null ? 0 : file.bytesWritten());
+    return finishedBytes
+        + (file == null ? 0 : file.bytesWritten())
+        + (blobs == null ? 0 : blobs.sidecars().bytesWritten());
   }
 
   private FileWriter startFile() {
     // The random part comes first, which spreads keys over an object store's partitions.
     String name = UUID.randomUUID().toString().replace("-", "") + jobId + ".lance";
     fileNames.add(name);
-    file = new FileWriter(store, DATA_FOLDER + name, schema, version, settings.limits());
+    Schema stored = BlobWriter.storedSchema(schema, version);
+    file = new FileWriter(store, DATA_FOLDER + name, stored, version, settings.limits());
     file.collectStatistics();
+    if (Blobs.contains(schema)) {
+      blobs = new BlobWriter(store, DATA_FOLDER + name, schema, file);
+      sidecars.add(blobs.sidecars());
+    }
     return file;
   }
 
   private void finishFile(FileWriter current) {
+    if (blobs != null) {
+      blobs.sidecars().finish();
+      finishedBytes += blobs.sidecars().bytesWritten();
+      blobs = null;
+    }
     long size = current.finish();
     file = null;
     finishedBytes += size;

@@ -2,6 +2,7 @@ package dev.javelin.format.internal.file.write;
 
 import com.google.protobuf.ByteString;
 import dev.javelin.format.internal.column.Column;
+import dev.javelin.format.internal.proto.ContainerProto;
 
 /** Turns rows of one top-level field into pages of its columns, in one file version. */
 public interface FieldEncoder {
@@ -9,8 +10,8 @@ public interface FieldEncoder {
   int[] fieldIds();
 
   /**
-   * Writes at least one page of each column for these rows. It keeps no state between calls, as it
-   * is also called just to learn the size.
+   * Writes the pages of each column for these rows. It keeps no state between calls, as it is also
+   * called just to learn the size.
    *
    * <p>The children of a null struct are null, and null slots hold nothing that came from the
    * caller. A binary column is encoded if its field is a dictionary, and otherwise only if {@link
@@ -18,8 +19,8 @@ public interface FieldEncoder {
    */
   void encode(Column rows, int from, int count, PageSink sink);
 
-  /** Writes pages that can only follow the file's last row. */
-  default void finish(int rowCount, PageSink sink) {}
+  /** Amends a column's metadata after the file's last row. */
+  default void complete(int column, ContainerProto.ColumnMetadata.Builder metadata) {}
 
   /** Whether plain binary fields may arrive encoded, and their pages then keep the dictionary. */
   default boolean takesDiscoveredDictionaries() {

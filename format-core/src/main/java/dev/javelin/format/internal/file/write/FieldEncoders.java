@@ -1,6 +1,5 @@
 package dev.javelin.format.internal.file.write;
 
-import dev.javelin.format.error.UnsupportedFeatureException;
 import dev.javelin.format.internal.file.FileVersion;
 import dev.javelin.format.internal.schema.Field;
 
@@ -11,7 +10,7 @@ final class FieldEncoders {
   /** Refuses, by name, a field that the version cannot hold. */
   static FieldEncoder create(Field field, FileVersion version, FileLimits limits, Scratch scratch) {
     if (version == FileVersion.V2_0) {
-      throw new UnsupportedFeatureException("File format 2.0 cannot be written. Use 2.1 or 2.2.");
+      return new ArrayEncoder(field, scratch);
     }
     return new StructuralEncoder(Leaf.all(field, version), limits, scratch);
   }

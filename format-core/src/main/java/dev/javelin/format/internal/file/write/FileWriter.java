@@ -91,6 +91,11 @@ public final class FileWriter implements AutoCloseable {
     return rowCount == 0 || budget.makeFileRoom(bytes, () -> bytes);
   }
 
+  /** The bytes that the file can take for sure; {@link #hasRoomFor} may find more. */
+  public long certainRoom() {
+    return budget.fileRoom();
+  }
+
   private int copy(Batch batch, int from, int count, boolean mayStop) {
     if (rowCount == 0) {
       budget.noteEmptyFile();

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * One column of a 2.1 or later file: a scalar, a vector, or a packed or empty struct.
+ * One column of a file: a scalar, a vector, or a packed or empty struct; in 2.0, any field.
  *
  * @param steps which child leads from each field above, starting at the top-level one
  */
@@ -33,15 +33,25 @@ record Leaf(
       return;
     }
     for (int i = 0; i < field.children().size(); i++) {
-      Field child = field.child(i);
-      String childName = name + "." + child.name();
-      List<Integer> path = Stream.concat(steps.stream(), Stream.of(i)).toList();
-      new Leaf(child, childName, path, hints.with(child, childName), version)
-          .collect(inList || field.kind().isList(), leaves);
+      child(i).collect(inList || field.kind().isList(), leaves);
     }
   }
 
-  private void check(boolean inList) {
+  Leaf child(int index) {
+    Field child = field.child(index);
+    String childName = name + "." + child.name();
+    List<Integer> path = Stream.concat(steps.stream(), Stream.of(index)).toList();
+    return new Leaf(child, childName, path, hints.with(child, childName), version);
+  }
+
+  /** Whether this is the struct of position and size that stands for a legacy blob. */
+  boolean isLegacyBlob() {
+    return field.isPacked()
+        && field.metadata().containsKey(Field.BLOB)
+        && field.children().size() == 2;
+  }
+
+  void check(boolean inList) {
     Kind kind = field.kind();
     if (kind == Kind.UNKNOWN) {
       throw refusal("has the type '" + field.type() + "', which Javelin does not know");

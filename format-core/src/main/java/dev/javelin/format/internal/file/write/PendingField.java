@@ -239,7 +239,9 @@ final class PendingField {
   List<ColumnMetadata> finish() {
     flush();
     release();
-    encoder.finish(writtenRows, PageSink.writing(output, columns, 0));
+    for (int i = 0; i < columns.size(); i++) {
+      encoder.complete(i, columns.get(i));
+    }
     return columns.stream().map(ColumnMetadata.Builder::build).toList();
   }
 }

@@ -52,8 +52,12 @@ final class StructuralEncoder implements FieldEncoder {
     /** Writes one page, or halves the rows until each part can be one. */
     void write(int from, int count, @Nullable PageDictionary shared) {
       Levels levels = new Levels(chain, from, count, scratch);
-      PageTask task = new PageTask(leaves.get(column), levels, count > 1, pageLimit, scratch, sink);
-      EncodedPage page = task.encode(shared);
+      Leaf leaf = leaves.get(column);
+      PageTask task = new PageTask(leaf, levels, count > 1, pageLimit, scratch, sink);
+      EncodedPage page =
+          leaf.isLegacyBlob()
+              ? LegacyBlobs.encode(leaf, levels, pageLimit, scratch, sink)
+              : task.encode(shared);
       if (page == null) {
         write(from, count / 2, task.sharedDictionary());
         write(from + count / 2, count - count / 2, task.sharedDictionary());

@@ -153,7 +153,7 @@ final class WriteBudget {
     return Math.max(fileLimit - fixed, Math.min(grown, Math.max(fileLimit, emptyFileBytes)));
   }
 
-  private long fileRoom() {
+  long fileRoom() {
     long fixed = fixedBytes();
     return fixed + rowAllowance(fixed) - fileBytes();
   }
