@@ -28,17 +28,19 @@ import org.jspecify.annotations.Nullable;
  * produce, and how their fragments are committed.
  */
 public final class TableWrite {
-  /** What becomes of a table that is already there. All three create one that is not. */
+  /** What becomes of a table that is already there. Each creates one that is not. */
   public enum Mode {
     CREATE,
     APPEND,
-    OVERWRITE;
+    OVERWRITE,
+    /** An overwrite that takes the incoming schema as it is, even if the columns are the same. */
+    REPLACE;
 
     Operation operation(TableShape shape, List<Fragment> fragments) {
       return switch (this) {
         case CREATE -> new Create(shape, fragments);
         case APPEND -> new Append(shape, fragments);
-        case OVERWRITE -> new Overwrite(shape, fragments);
+        case OVERWRITE, REPLACE -> new Overwrite(shape, fragments);
       };
     }
   }
@@ -78,7 +80,7 @@ public final class TableWrite {
     shape =
         mode == Mode.APPEND && base != null
             ? appended(base, incoming, given, merge)
-            : replaced(base, incoming, given);
+            : replaced(base, incoming, given, mode != Mode.REPLACE);
   }
 
   /**
@@ -185,13 +187,15 @@ public final class TableWrite {
     return new TableShape(schema.withIdsFrom(base.maxFieldId() + 1), version, base.stableRowIds());
   }
 
-  private static TableShape replaced(@Nullable Manifest base, Schema incoming, Options given) {
+  private static TableShape replaced(
+      @Nullable Manifest base, Schema incoming, Options given, boolean keepTypes) {
     FileVersion version =
         fileVersion(given).orElse(base == null ? FileVersion.DEFAULT : base.fileVersion());
     boolean stableRowIds =
         given.flag(STABLE_ROW_IDS).orElse(false) || (base != null && base.stableRowIds());
     Schema chosen =
         Optional.ofNullable(base)
+            .filter(table -> keepTypes)
             .flatMap(table -> SchemaMatcher.forOverwrite(table.schema(), incoming))
             .orElseGet(
                 () ->

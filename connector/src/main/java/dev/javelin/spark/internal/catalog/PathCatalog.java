@@ -1,0 +1,114 @@
+package dev.javelin.spark.internal.catalog;
+
+import dev.javelin.format.error.UnsupportedFeatureException;
+import dev.javelin.format.internal.write.TableWrite;
+import dev.javelin.spark.internal.table.PathTarget;
+import dev.javelin.spark.internal.table.SparkTable;
+import dev.javelin.spark.internal.table.StagedSparkTable;
+import dev.javelin.spark.internal.table.TableRef;
+import java.util.Map;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.catalog.CatalogV2Util;
+import org.apache.spark.sql.connector.catalog.Column;
+import org.apache.spark.sql.connector.catalog.Identifier;
+import org.apache.spark.sql.connector.catalog.StagedTable;
+import org.apache.spark.sql.connector.catalog.StagingTableCatalog;
+import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.catalog.TableChange;
+import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+
+/**
+ * The catalog behind {@code load(path)} and {@code save(path)}, whose table names are paths. Spark
+ * gives all four save modes only to a source with a catalog, so this one registers itself.
+ */
+public final class PathCatalog implements StagingTableCatalog {
+  private static final String NAME = "lance_paths";
+
+  /** Makes the catalog known to the active session, and returns its name. */
+  public static String register() {
+    SparkSession.active().conf().set("spark.sql.catalog." + NAME, PathCatalog.class.getName());
+    return NAME;
+  }
+
+  @Override
+  public void initialize(String name, CaseInsensitiveStringMap options) {}
+
+  @Override
+  public String name() {
+    return NAME;
+  }
+
+  @Override
+  public boolean tableExists(Identifier identifier) {
+    return !ref(identifier).log().versions().isEmpty();
+  }
+
+  @Override
+  public Table loadTable(Identifier identifier) {
+    return identifier instanceof PathIdentifier path && !path.isForReading()
+        ? new PathTarget(path.select(), new StructType())
+        : SparkTable.load(identifier.name(), ref(identifier));
+  }
+
+  @Override
+  public Table loadTable(Identifier identifier, String version) {
+    TableRef ref = ref(identifier);
+    return SparkTable.load(identifier.name(), ref.pinned() == null ? ref.atVersion(version) : ref);
+  }
+
+  @Override
+  public Table loadTable(Identifier identifier, long micros) {
+    return SparkTable.load(identifier.name(), ref(identifier).asOf(micros));
+  }
+
+  @Override
+  public StagedTable stageCreate(
+      Identifier identifier,
+      Column[] columns,
+      Transform[] partitioning,
+      Map<String, String> properties) {
+    String comment = properties.get(PROP_COMMENT);
+    return new StagedSparkTable(
+        identifier.name(),
+        ref(identifier),
+        TableWrite.Mode.CREATE,
+        CatalogV2Util.v2ColumnsToStructType(columns),
+        partitioning,
+        comment == null ? Map.of() : Map.of(PROP_COMMENT, comment));
+  }
+
+  @Override
+  public Identifier[] listTables(String[] namespace) {
+    return new Identifier[0];
+  }
+
+  @Override
+  public Table alterTable(Identifier identifier, TableChange... changes) {
+    throw notForSql();
+  }
+
+  @Override
+  public boolean dropTable(Identifier identifier) {
+    throw notForSql();
+  }
+
+  @Override
+  public void renameTable(Identifier from, Identifier to) {
+    throw notForSql();
+  }
+
+  private static TableRef ref(Identifier identifier) {
+    return identifier instanceof PathIdentifier path
+        ? path.select()
+        : TableRef.of(identifier.name());
+  }
+
+  private static UnsupportedFeatureException notForSql() {
+    return new UnsupportedFeatureException(
+        "The catalog "
+            + NAME
+            + " only serves load and save. In SQL, name the table lance.`/path`.");
+  }
+}

@@ -1,0 +1,108 @@
+package dev.javelin.spark.internal.convert;
+
+import dev.javelin.format.error.InvalidInputException;
+import dev.javelin.format.internal.schema.Field;
+import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.format.internal.util.Spelling;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.MetadataBuilder;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Turns options and table properties such as {@code emb.arrow.fixed-size-list.size} into metadata.
+ */
+public final class ColumnProperties {
+  private static final String ENCODING = "lance.encoding";
+  private static final Pattern PROPERTY = Pattern.compile("(?is)(.+)\\.((?:arrow|lance)\\..+)");
+  private static final Map<String, String> METADATA_KEYS =
+      Map.ofEntries(
+          Map.entry(FieldKeys.FIXED_LIST_SIZE, FieldKeys.FIXED_LIST_SIZE),
+          Map.entry(FieldKeys.FLOAT16, FieldKeys.FLOAT16),
+          Map.entry(FieldKeys.FIXED_BINARY_WIDTH, FieldKeys.FIXED_BINARY_WIDTH),
+          Map.entry(FieldKeys.LARGE_LIST, FieldKeys.LARGE_LIST),
+          Map.entry("arrow.large_var_char", FieldKeys.LARGE_STRING),
+          Map.entry("arrow.large_var_binary", FieldKeys.LARGE_BINARY),
+          Map.entry(ENCODING, Field.BLOB),
+          Map.entry("lance.compression", "lance-encoding:compression"),
+          Map.entry("lance.compression-level", "lance-encoding:compression-level"),
+          Map.entry("lance.structural-encoding", "lance-encoding:structural-encoding"),
+          Map.entry("lance.rle-threshold", "lance-encoding:rle-threshold"),
+          Map.entry("lance.bss", "lance-encoding:bss"));
+
+  private ColumnProperties() {}
+
+  /** Whether a key has the form of a column's property. */
+  public static boolean isColumnProperty(String key) {
+    return PROPERTY.matcher(key).matches() && !key.startsWith("spark.");
+  }
+
+  /** The columns with their properties as metadata. Other keys are ignored. */
+  public static StructType apply(StructType columns, Map<String, String> properties) {
+    StructType result = columns;
+    for (Map.Entry<String, String> property : properties.entrySet()) {
+      Matcher key = PROPERTY.matcher(property.getKey());
+      if (isColumnProperty(property.getKey()) && key.matches()) {
+        String setting = key.group(2).toLowerCase(Locale.ROOT);
+        String metadataKey = METADATA_KEYS.get(setting);
+        if (metadataKey == null) {
+          throw new InvalidInputException(
+              "Unknown column property '%s'.%s"
+                  .formatted(key.group(), Spelling.suggestion(setting, METADATA_KEYS.keySet())));
+        }
+        String value = property.getValue().strip().toLowerCase(Locale.ROOT);
+        if (setting.equals(ENCODING) && !value.equals("blob")) {
+          throw new InvalidInputException(
+              "Bad value '%s' for %s: it must be blob."
+                  .formatted(property.getValue(), key.group()));
+        }
+        List<String> path =
+            position(result, key.group(1)) >= 0
+                ? List.of(key.group(1))
+                : Schema.splitName(key.group(1));
+        result =
+            annotate(
+                result, path, key.group(), metadataKey, setting.equals(ENCODING) ? "true" : value);
+      }
+    }
+    return result;
+  }
+
+  private static StructType annotate(
+      StructType struct, List<String> path, String property, String key, String value) {
+    int position = position(struct, path.get(0));
+    if (position < 0
+        || (path.size() > 1 && !(struct.fields()[position].dataType() instanceof StructType))) {
+      throw new InvalidInputException(
+          "The property '%s' names no column.%s"
+              .formatted(property, Spelling.suggestion(path.get(0), List.of(struct.fieldNames()))));
+    }
+    StructField[] fields = struct.fields().clone();
+    StructField field = fields[position];
+    DataType type = field.dataType();
+    MetadataBuilder metadata = new MetadataBuilder().withMetadata(field.metadata());
+    if (path.size() == 1) {
+      metadata.putString(key, value);
+    } else {
+      type = annotate((StructType) type, path.subList(1, path.size()), property, key, value);
+    }
+    fields[position] = new StructField(field.name(), type, field.nullable(), metadata.build());
+    return new StructType(fields);
+  }
+
+  private static int position(StructType struct, String name) {
+    List<String> names = List.of(struct.fieldNames());
+    return names.contains(name)
+        ? names.indexOf(name)
+        : IntStream.range(0, names.size())
+            .filter(i -> names.get(i).equalsIgnoreCase(name))
+            .findFirst()
+            .orElse(-1);
+  }
+}

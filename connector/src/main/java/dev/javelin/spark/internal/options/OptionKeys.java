@@ -1,0 +1,60 @@
+package dev.javelin.spark.internal.options;
+
+import dev.javelin.format.error.InvalidInputException;
+import dev.javelin.format.internal.option.Options;
+import dev.javelin.format.internal.write.TableWrite;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Every option of the data source, for refusing misspelt ones. */
+public final class OptionKeys {
+  public static final String PATH = "path";
+  public static final String VERSION_AS_OF = "versionAsOf";
+  public static final String VERSION = "version";
+  public static final String TIMESTAMP_AS_OF = "timestampAsOf";
+  public static final String TAG = "tag";
+  public static final String BRANCH = "branch";
+
+  private static final List<String> VERSIONS =
+      List.of(PATH, VERSION_AS_OF, VERSION, TIMESTAMP_AS_OF, TAG, BRANCH);
+
+  /** Spark's own, and the official connector's that tune what Javelin does not have. */
+  private static final List<String> IGNORED =
+      List.of(
+          "paths",
+          "comment",
+          "checkpointLocation",
+          "queryName",
+          "block_size",
+          "index_cache_size",
+          "metadata_cache_size",
+          "executor_credential_refresh",
+          "topN_push_down",
+          "max_rows_per_group",
+          "max_batch_bytes",
+          "use_queued_write_buffer",
+          "queue_depth");
+
+  /** One list for reads and writes, so that one map of options can serve both. */
+  private static final List<String> ALL =
+      Stream.of(VERSIONS, ReadOptions.KEYS, TableWrite.KEYS, IGNORED)
+          .flatMap(List::stream)
+          .toList();
+
+  private OptionKeys() {}
+
+  /** Refuses near misses of our keys, and settings that would otherwise be lost. */
+  public static Options checked(Map<String, String> given) {
+    for (String key : given.keySet()) {
+      if (key.startsWith("fs.")) {
+        throw new InvalidInputException(
+            "'%s' cannot be an option of one read or write. Set it on the session, or as spark.hadoop.%s."
+                .formatted(key, key));
+      }
+    }
+    Options options = Options.of(given);
+    options.refuseNearMisses(ALL);
+    return options;
+  }
+}

@@ -1,0 +1,116 @@
+package dev.javelin.spark.internal.read;
+
+import dev.javelin.format.internal.expr.Predicate;
+import dev.javelin.format.internal.expr.Predicates;
+import dev.javelin.format.internal.scan.ScanSpec;
+import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.spark.internal.convert.SparkTypes;
+import dev.javelin.spark.internal.options.ReadOptions;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.connector.expressions.aggregate.Aggregation;
+import org.apache.spark.sql.connector.expressions.aggregate.CountStar;
+import org.apache.spark.sql.connector.read.Scan;
+import org.apache.spark.sql.connector.read.SupportsPushDownAggregates;
+import org.apache.spark.sql.connector.read.SupportsPushDownFilters;
+import org.apache.spark.sql.connector.read.SupportsPushDownLimit;
+import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
+import org.apache.spark.sql.sources.Filter;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** Takes over the parts of a query that a scan can do exactly. */
+public final class LanceScanBuilder
+    implements SupportsPushDownFilters,
+        SupportsPushDownRequiredColumns,
+        SupportsPushDownLimit,
+        SupportsPushDownAggregates {
+  private final ScanSource source;
+  private final ScanColumns columns;
+  private final ReadOptions options;
+  private final List<Filter> pushed = new ArrayList<>();
+  private Predicate predicate = Predicates.TRUE;
+  private @Nullable StructType wanted;
+  private long limit = Long.MAX_VALUE;
+  private int counts;
+
+  /** {@code analyzed} is the table's schema when the query was analyzed. */
+  public LanceScanBuilder(ScanSource source, Schema analyzed, ReadOptions options) {
+    this.source = source;
+    this.columns = new ScanColumns(analyzed, source.manifest().schema());
+    this.options = options;
+  }
+
+  @Override
+  public Filter[] pushFilters(Filter[] filters) {
+    if (!options.pushDownFilters()) {
+      return filters;
+    }
+    Filters translator = new Filters(columns::find);
+    List<Predicate> parts = new ArrayList<>(List.of(predicate));
+    List<Filter> left = new ArrayList<>();
+    for (Filter filter : filters) {
+      Optional<Predicate> exact = translator.translate(filter);
+      exact.ifPresent(parts::add);
+      (exact.isPresent() ? pushed : left).add(filter);
+    }
+    predicate = Predicates.and(parts);
+    return left.toArray(Filter[]::new);
+  }
+
+  @Override
+  public Filter[] pushedFilters() {
+    return pushed.toArray(Filter[]::new);
+  }
+
+  @Override
+  public void pruneColumns(StructType required) {
+    wanted = required;
+  }
+
+  /**
+   * Spark offers a limit only when no filter is left to it, and applies it again over all tasks.
+   */
+  @Override
+  public boolean pushLimit(int rows) {
+    limit = rows;
+    return true;
+  }
+
+  @Override
+  public boolean supportCompletePushDown(Aggregation aggregation) {
+    return predicate.equals(Predicates.TRUE)
+        && aggregation.groupByExpressions().length == 0
+        && aggregation.aggregateExpressions().length > 0
+        && Arrays.stream(aggregation.aggregateExpressions()).allMatch(CountStar.class::isInstance);
+  }
+
+  @Override
+  public boolean pushAggregation(Aggregation aggregation) {
+    counts = supportCompletePushDown(aggregation) ? aggregation.aggregateExpressions().length : 0;
+    return counts > 0;
+  }
+
+  @Override
+  public Scan build() {
+    if (counts > 0) {
+      return new CountScan(source, counts);
+    }
+    StructType required = wanted == null ? columns.all() : wanted;
+    Schema projection = columns.project(required);
+    StructField[] output = required.fields().clone();
+    Arrays.setAll(
+        output,
+        i ->
+            new StructField(
+                output[i].name(),
+                SparkTypes.typeOf(projection.field(i)),
+                output[i].nullable(),
+                output[i].metadata()));
+    ScanSpec spec = options.scanOf(projection).withPredicate(predicate).withLimit(limit);
+    return new LanceScan(source, spec, new StructType(output), List.copyOf(pushed));
+  }
+}

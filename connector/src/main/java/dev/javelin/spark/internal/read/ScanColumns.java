@@ -1,0 +1,118 @@
+package dev.javelin.spark.internal.read;
+
+import dev.javelin.format.error.InvalidInputException;
+import dev.javelin.format.internal.scan.MetadataColumn;
+import dev.javelin.format.internal.schema.Field;
+import dev.javelin.format.internal.schema.Kind;
+import dev.javelin.format.internal.schema.LogicalType;
+import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.spark.internal.convert.SparkTypes;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataType$;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Finds the stored fields behind the columns of a query. The query may have been analyzed against
+ * an older version of the table, and must not read a column that has changed since.
+ */
+public final class ScanColumns {
+  private final Schema analyzed;
+  private final Map<String, Field> current = new HashMap<>();
+
+  public ScanColumns(Schema analyzed, Schema current) {
+    this.analyzed = analyzed;
+    for (MetadataColumn column : MetadataColumn.values()) {
+      this.current.put(column.field().name(), metadataField(column));
+    }
+    analyzed.fields().forEach(field -> this.current.remove(field.name()));
+    Set<String> names = analyzed.fields().stream().map(Field::name).collect(Collectors.toSet());
+    current.fields().stream()
+        .filter(field -> names.contains(field.name()))
+        .forEach(field -> this.current.put(field.name(), field));
+    if (!analyzed.equals(current)) {
+      analyzed.fields().forEach(this::forgetIfChanged);
+    }
+  }
+
+  /** A metadata column as Spark sees it: its numbers are signed. */
+  public static Field metadataField(MetadataColumn column) {
+    Field field = column.field();
+    return field.kind() == Kind.UINT64 ? field.withType(LogicalType.of(Kind.INT64)) : field;
+  }
+
+  /** Nothing if the column is gone or has changed. */
+  public Optional<Field> find(String name) {
+    return Optional.ofNullable(current.get(name));
+  }
+
+  /** Every column of the table, as the query knows it. */
+  StructType all() {
+    return SparkTypes.toSpark(analyzed);
+  }
+
+  /** The wanted columns, without the struct fields that are not wanted. */
+  public Schema project(StructType wanted) {
+    return new Schema(
+        Arrays.stream(wanted.fields())
+            .map(column -> prune(require(column.name()), column.dataType()))
+            .toList());
+  }
+
+  private Field require(String name) {
+    return find(name)
+        .orElseThrow(
+            () ->
+                new InvalidInputException(
+                    ("Column '%s' is gone or has another type in the version that is being read. Load the"
+                            + " table again.")
+                        .formatted(name)));
+  }
+
+  /** A struct that has only gained fields still serves: it is read without them. */
+  private void forgetIfChanged(Field old) {
+    DataType known = SparkTypes.typeOf(old);
+    current.computeIfPresent(
+        old.name(),
+        (name, now) -> {
+          Field pruned = prune(now, known);
+          boolean same =
+              DataType$.MODULE$.equalsIgnoreCompatibleNullability(SparkTypes.typeOf(pruned), known)
+                  && (old.nullable() || !now.nullable());
+          return same ? pruned : null;
+        });
+  }
+
+  private static Field prune(Field field, DataType wanted) {
+    if (field.children().isEmpty() || field.isPacked() || SparkTypes.isIndivisible(field)) {
+      return field;
+    }
+    if (field.kind() == Kind.STRUCT && wanted instanceof StructType struct) {
+      List<String> names = List.of(struct.fieldNames());
+      List<Field> kept =
+          field.children().stream()
+              .filter(child -> names.contains(child.name()))
+              .map(child -> prune(child, struct.apply(child.name()).dataType()))
+              .toList();
+      return kept.isEmpty() ? field : field.withChildren(kept);
+    }
+    if (field.kind() == Kind.MAP && wanted instanceof MapType map) {
+      Field entry = field.child(0);
+      return field.withChildren(
+          List.of(
+              entry.withChildren(List.of(entry.child(0), prune(entry.child(1), map.valueType())))));
+    }
+    boolean isList = field.kind() != Kind.STRUCT && field.kind() != Kind.MAP;
+    return isList && wanted instanceof ArrayType array
+        ? field.withChildren(List.of(prune(field.child(0), array.elementType())))
+        : field;
+  }
+}

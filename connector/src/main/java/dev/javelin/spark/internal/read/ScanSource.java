@@ -1,0 +1,36 @@
+package dev.javelin.spark.internal.read;
+
+import dev.javelin.format.internal.manifest.Manifest;
+import dev.javelin.format.internal.manifest.TableLog;
+import dev.javelin.spark.internal.hadoop.StoreHandle;
+import dev.javelin.spark.internal.hadoop.TableLocation;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One version of one branch, which every task of a scan reads. */
+public record ScanSource(TableLocation location, TableLog log, Manifest manifest) {
+  public StoreHandle storeHandle() {
+    return location.handleFor(log);
+  }
+
+  /**
+   * A table that was removed and written again has the same version numbers, but not their times.
+   */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof ScanSource that
+        && log.location().equals(that.log.location())
+        && manifest.version() == that.manifest.version()
+        && manifest.timestamp().equals(that.manifest.timestamp());
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(log.location(), manifest.version());
+  }
+
+  @Override
+  public String toString() {
+    return log.location() + " version " + manifest.version();
+  }
+}

@@ -1,0 +1,69 @@
+package dev.javelin.spark.internal.table;
+
+import dev.javelin.format.internal.manifest.Manifest;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.CacheManager;
+import org.apache.spark.sql.execution.CachedData;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import scala.collection.Seq;
+import scala.jdk.javaapi.CollectionConverters;
+
+/**
+ * Keeps Spark's cached data in step with commits. Spark itself refreshes only what was read under
+ * the same name, and in 4.0 with the same options, as was written.
+ */
+public final class CachedPlans {
+  private static final Logger LOG = LoggerFactory.getLogger(CachedPlans.class);
+
+  private CachedPlans() {}
+
+  /**
+   * Has all that was cached from this branch computed again, or dropped if its columns have
+   * changed. It does not throw, because the commit has happened.
+   *
+   * @param committed the new version, or null if the table is gone
+   */
+  public static void refresh(TableRef ref, @Nullable Manifest committed) {
+    try {
+      var spark = (org.apache.spark.sql.classic.SparkSession) SparkSession.active();
+      CacheManager caches = spark.sharedState().cacheManager();
+      for (DataSourceV2Relation relation : cachedRelations(caches)) {
+        if (relation.table() instanceof SparkTable table && table.ref().equals(ref)) {
+          if (committed != null && committed.schema().equals(table.loaded().schema())) {
+            caches.recacheByPlan(spark, relation);
+          } else {
+            caches.uncacheQuery(spark, relation, true);
+          }
+        }
+      }
+    } catch (Exception | LinkageError e) {
+      LOG.warn("Data cached from {} may be stale. Unpersist it.", ref, e);
+    }
+  }
+
+  /** Spark has no public way to list its cache, or to refresh part of it by a condition. */
+  private static List<DataSourceV2Relation> cachedRelations(CacheManager caches)
+      throws ReflectiveOperationException {
+    if (caches.isEmpty()) {
+      return List.of();
+    }
+    java.lang.reflect.Field entries = CacheManager.class.getDeclaredField("cachedData");
+    entries.setAccessible(true);
+    List<DataSourceV2Relation> relations = new ArrayList<>();
+    for (Object entry : CollectionConverters.asJava((Seq<?>) entries.get(caches))) {
+      for (LogicalPlan leaf :
+          CollectionConverters.asJava(((CachedData) entry).plan().collectLeaves())) {
+        if (leaf instanceof DataSourceV2Relation relation) {
+          relations.add(relation);
+        }
+      }
+    }
+    return relations;
+  }
+}

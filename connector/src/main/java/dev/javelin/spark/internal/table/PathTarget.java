@@ -1,0 +1,45 @@
+package dev.javelin.spark.internal.table;
+
+import java.util.EnumSet;
+import java.util.Set;
+import org.apache.spark.sql.connector.catalog.SupportsWrite;
+import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.write.LogicalWriteInfo;
+import org.apache.spark.sql.connector.write.WriteBuilder;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Where {@code save(path)} appends or overwrites. There may be no table yet, and an overwrite may
+ * bring other columns, so Spark is told to leave the matching of columns to us.
+ */
+public final class PathTarget implements SupportsWrite {
+  private final TableRef ref;
+  private final StructType columns;
+
+  public PathTarget(TableRef ref, StructType columns) {
+    this.ref = ref;
+    this.columns = columns;
+  }
+
+  @Override
+  public String name() {
+    return ref.toString();
+  }
+
+  @Override
+  @SuppressWarnings("deprecation") // Abstract in Spark 4.0, where columns() is derived from it.
+  public StructType schema() {
+    return columns;
+  }
+
+  @Override
+  public Set<TableCapability> capabilities() {
+    return EnumSet.of(
+        TableCapability.BATCH_WRITE, TableCapability.TRUNCATE, TableCapability.ACCEPT_ANY_SCHEMA);
+  }
+
+  @Override
+  public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
+    return LanceWriteBuilder.replacingColumns(ref, info);
+  }
+}

@@ -1,0 +1,24 @@
+package dev.javelin.spark.internal.table;
+
+import dev.javelin.format.internal.schema.Field;
+import dev.javelin.spark.internal.convert.SparkTypes;
+import org.apache.spark.sql.connector.catalog.MetadataColumn;
+import org.apache.spark.sql.types.DataType;
+
+/** A column that a query gets only by naming it. */
+record SparkMetadataColumn(Field field) implements MetadataColumn {
+  @Override
+  public String name() {
+    return field.name();
+  }
+
+  @Override
+  public DataType dataType() {
+    return SparkTypes.typeOf(field);
+  }
+
+  @Override
+  public boolean isNullable() {
+    return field.nullable();
+  }
+}

@@ -1,0 +1,120 @@
+package dev.javelin.spark.internal.table;
+
+import dev.javelin.format.internal.manifest.Manifest;
+import dev.javelin.format.internal.option.Options;
+import dev.javelin.format.internal.scan.MetadataColumn;
+import dev.javelin.spark.internal.convert.SparkTypes;
+import dev.javelin.spark.internal.options.OptionKeys;
+import dev.javelin.spark.internal.options.ReadOptions;
+import dev.javelin.spark.internal.read.LanceScanBuilder;
+import dev.javelin.spark.internal.read.ScanColumns;
+import dev.javelin.spark.internal.read.ScanSource;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.apache.spark.sql.connector.catalog.SupportsMetadataColumns;
+import org.apache.spark.sql.connector.catalog.SupportsRead;
+import org.apache.spark.sql.connector.catalog.SupportsWrite;
+import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.catalog.TableCatalog;
+import org.apache.spark.sql.connector.write.LogicalWriteInfo;
+import org.apache.spark.sql.connector.write.WriteBuilder;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table that exists. Its columns are those it had when it was loaded, and Spark resolves writes
+ * against them; each scan reads the version that is the latest when the scan is planned.
+ */
+public final class SparkTable implements SupportsRead, SupportsWrite, SupportsMetadataColumns {
+  private final String name;
+  private final TableRef ref;
+  private final Manifest loaded;
+  private final StructType columns;
+
+  public SparkTable(String name, TableRef ref, Manifest loaded) {
+    this.name = name;
+    this.ref = ref;
+    this.loaded = loaded;
+    this.columns = SparkTypes.toSpark(loaded.schema());
+  }
+
+  /** Reads the table's manifest, and fails if there is none. */
+  public static SparkTable load(String name, TableRef ref) {
+    return new SparkTable(name, ref, ref.manifest());
+  }
+
+  public TableRef ref() {
+    return ref;
+  }
+
+  /** The version that gave this table its columns. */
+  public Manifest loaded() {
+    return loaded;
+  }
+
+  @Override
+  public String name() {
+    return name;
+  }
+
+  @Override
+  @SuppressWarnings("deprecation") // Abstract in Spark 4.0, where columns() is derived from it.
+  public StructType schema() {
+    return columns;
+  }
+
+  @Override
+  public Map<String, String> properties() {
+    Map<String, String> properties = new TreeMap<>(loaded.config());
+    properties.put(TableCatalog.PROP_PROVIDER, "lance");
+    properties.put(TableCatalog.PROP_LOCATION, ref.location().toString());
+    return properties;
+  }
+
+  @Override
+  public Set<TableCapability> capabilities() {
+    return EnumSet.of(
+        TableCapability.BATCH_READ, TableCapability.BATCH_WRITE, TableCapability.TRUNCATE);
+  }
+
+  @Override
+  public org.apache.spark.sql.connector.catalog.MetadataColumn[] metadataColumns() {
+    return Arrays.stream(MetadataColumn.values())
+        .map(column -> new SparkMetadataColumn(ScanColumns.metadataField(column)))
+        .toArray(SparkMetadataColumn[]::new);
+  }
+
+  @Override
+  public LanceScanBuilder newScanBuilder(CaseInsensitiveStringMap given) {
+    Options options = OptionKeys.checked(given.asCaseSensitiveMap());
+    TableRef selected = ref.select(options);
+    ScanSource source = new ScanSource(ref.location(), selected.log(), selected.manifest());
+    return new LanceScanBuilder(
+        source, loaded.schema(), ReadOptions.from(options.withDefaults(loaded.config())));
+  }
+
+  @Override
+  public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
+    return LanceWriteBuilder.keepingColumns(ref, info);
+  }
+
+  /** Spark finds cached data by this. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof SparkTable that && ref.equals(that.ref) && columns.equals(that.columns);
+  }
+
+  @Override
+  public int hashCode() {
+    return ref.hashCode();
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+}

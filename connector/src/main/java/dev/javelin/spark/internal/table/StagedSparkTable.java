@@ -1,0 +1,143 @@
+package dev.javelin.spark.internal.table;
+
+import dev.javelin.format.error.InvalidInputException;
+import dev.javelin.format.error.UnsupportedFeatureException;
+import dev.javelin.format.internal.manifest.Manifest;
+import dev.javelin.format.internal.option.Options;
+import dev.javelin.format.internal.write.TableWrite;
+import dev.javelin.spark.internal.convert.ColumnProperties;
+import dev.javelin.spark.internal.convert.IncomingSchemas;
+import dev.javelin.spark.internal.options.OptionKeys;
+import dev.javelin.spark.internal.write.LanceWrite;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.apache.spark.sql.connector.catalog.StagedTable;
+import org.apache.spark.sql.connector.catalog.SupportsWrite;
+import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.connector.write.LogicalWriteInfo;
+import org.apache.spark.sql.connector.write.SupportsTruncate;
+import org.apache.spark.sql.connector.write.Write;
+import org.apache.spark.sql.connector.write.WriteBuilder;
+import org.apache.spark.sql.connector.write.WriterCommitMessage;
+import org.apache.spark.sql.types.StructType;
+
+/** A table that is created or replaced, together with its rows, by one commit. */
+public final class StagedSparkTable implements StagedTable, SupportsWrite {
+  private final String name;
+  private final TableRef ref;
+  private final TableWrite.Mode mode;
+  private final StructType columns;
+  private final Map<String, String> properties;
+  private boolean written;
+
+  /**
+   * @param mode {@code CREATE} or {@code REPLACE}
+   * @param properties the table's config, without Spark's reserved properties
+   */
+  public StagedSparkTable(
+      String name,
+      TableRef ref,
+      TableWrite.Mode mode,
+      StructType columns,
+      Transform[] partitioning,
+      Map<String, String> properties) {
+    refusePartitioning(partitioning);
+    this.name = name;
+    this.ref = ref;
+    this.mode = mode;
+    this.columns = columns;
+    this.properties = Map.copyOf(properties);
+  }
+
+  public static void refusePartitioning(Transform[] partitioning) {
+    if (partitioning.length > 0) {
+      throw new UnsupportedFeatureException(
+          ("Lance tables have no partitions, so %s cannot be honoured. Leave it out, and sort the rows"
+                  + " by those columns: scans then skip the rest by statistics.")
+              .formatted(Arrays.toString(partitioning)));
+    }
+  }
+
+  @Override
+  public String name() {
+    return name;
+  }
+
+  @Override
+  @SuppressWarnings("deprecation") // Abstract in Spark 4.0, where columns() is derived from it.
+  public StructType schema() {
+    return columns;
+  }
+
+  @Override
+  public Set<TableCapability> capabilities() {
+    return EnumSet.of(TableCapability.BATCH_WRITE, TableCapability.TRUNCATE);
+  }
+
+  @Override
+  public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
+    return new SupportsTruncate() {
+      @Override
+      public WriteBuilder truncate() {
+        return this;
+      }
+
+      @Override
+      public Write build() {
+        TableWrite write = resolve(OptionKeys.checked(info.options().asCaseSensitiveMap()));
+        return new LanceWrite(
+            write,
+            ref.location().handleFor(ref.log()),
+            info.schema(),
+            StagedSparkTable.this::committed);
+      }
+    };
+  }
+
+  /** A write has committed already; without one, this makes the table empty. */
+  @Override
+  public void commitStagedChanges() {
+    if (!written) {
+      new LanceWrite(
+              resolve(Options.NONE),
+              ref.location().handleFor(ref.log()),
+              new StructType(),
+              this::committed)
+          .commit(new WriterCommitMessage[0]);
+    }
+  }
+
+  /** Nothing exists before the commit but the write's files, which the write removes. */
+  @Override
+  public void abortStagedChanges() {}
+
+  private TableWrite resolve(Options options) {
+    TableRef selected = ref.select(options);
+    selected.checkWritable();
+    if (!selected.equals(ref)) {
+      throw new InvalidInputException(
+          "A branch cannot be chosen while the table is created or replaced.");
+    }
+    StructType described =
+        ColumnProperties.apply(ColumnProperties.apply(columns, properties), options.asMap());
+    // Those of columns are now in the schema, where they follow a rename.
+    Map<String, String> config = new TreeMap<>(properties);
+    config.keySet().removeIf(ColumnProperties::isColumnProperty);
+    return TableWrite.resolve(
+        ref.log(),
+        mode,
+        ref.log().findLatest(),
+        IncomingSchemas.forNewTable(described),
+        options,
+        config);
+  }
+
+  private void committed(Manifest manifest) {
+    written = true;
+    CachedPlans.refresh(ref, manifest);
+  }
+}

@@ -1,0 +1,100 @@
+package dev.javelin.spark.internal.table;
+
+import dev.javelin.format.error.InvalidInputException;
+import dev.javelin.format.internal.manifest.Manifest;
+import dev.javelin.format.internal.manifest.Refs;
+import dev.javelin.format.internal.manifest.TableLog;
+import dev.javelin.format.internal.option.Options;
+import dev.javelin.spark.internal.hadoop.TableLocation;
+import dev.javelin.spark.internal.options.OptionKeys;
+import java.util.Optional;
+import org.apache.spark.sql.catalyst.util.DateTimeUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A branch of a table, and perhaps one version of it.
+ *
+ * @param pinned null to follow the latest version
+ */
+public record TableRef(TableLocation location, TableLog log, @Nullable Manifest pinned) {
+  /** The latest version of the main branch. This reads nothing, and the table need not exist. */
+  public static TableRef of(String path) {
+    TableLocation location = TableLocation.of(path);
+    return new TableRef(location, new TableLog(location.store()), null);
+  }
+
+  public TableRef onBranch(String name) {
+    return new TableRef(location, log.branch(name), null);
+  }
+
+  /** A version by its number or its tag, as {@code VERSION AS OF} gives them. */
+  public TableRef atVersion(String version) {
+    String text = version.strip();
+    return text.matches("-?\\d{1,18}")
+        ? new TableRef(location, log, log.version(Long.parseLong(text)))
+        : atTag(text);
+  }
+
+  public TableRef atTag(String name) {
+    Refs refs = new Refs(log);
+    Refs.Tag tag = refs.tag(name);
+    TableLog branch = refs.logOf(tag);
+    return new TableRef(location, branch, branch.version(tag.version()));
+  }
+
+  /** The latest version at a time in microseconds, as {@code TIMESTAMP AS OF} gives it. */
+  public TableRef asOf(long micros) {
+    // A commit's time has nanoseconds, and Spark shows it without them.
+    return new TableRef(
+        location, log, log.asOf(DateTimeUtils.microsToInstant(micros).plusNanos(999)));
+  }
+
+  /**
+   * Follows the options {@code branch}, {@code tag} and {@code version}. Spark reads the other two.
+   */
+  public TableRef select(Options options) {
+    Optional<String> branch = options.text(OptionKeys.BRANCH);
+    Optional<String> tag = options.text(OptionKeys.TAG);
+    Optional<String> version = options.text(OptionKeys.VERSION_AS_OF, OptionKeys.VERSION);
+    boolean time = options.text(OptionKeys.TIMESTAMP_AS_OF).isPresent();
+    if (tag.isPresent() && (branch.isPresent() || version.isPresent() || time)) {
+      throw new InvalidInputException(
+          "A tag names one version of one branch. Give it without branch, versionAsOf and timestampAsOf.");
+    }
+    if (pinned != null) {
+      return this;
+    }
+    TableRef onBranch = branch.map(this::onBranch).orElse(this);
+    return tag.map(this::atTag).or(() -> version.map(onBranch::atVersion)).orElse(onBranch);
+  }
+
+  /** The pinned version, or the one that is the latest now. */
+  public Manifest manifest() {
+    return pinned == null ? log.latest() : pinned;
+  }
+
+  /** Refuses, before any work is done, a target that no commit could change. */
+  public void checkWritable() {
+    if (pinned != null) {
+      throw new InvalidInputException(
+          "Cannot write to %s, because versions and tags are read-only. Write to the table or to a branch."
+              .formatted(this));
+    }
+    location.checkCanCommit();
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof TableRef that && toString().equals(that.toString());
+  }
+
+  @Override
+  public int hashCode() {
+    return toString().hashCode();
+  }
+
+  @Override
+  public String toString() {
+    return log.location() + (pinned == null ? "" : " version " + pinned.version());
+  }
+}

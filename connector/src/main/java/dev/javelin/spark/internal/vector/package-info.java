@@ -1,0 +1,5 @@
+/** Columns as Spark's column vectors, without a copy. */
+@NullMarked
+package dev.javelin.spark.internal.vector;
+
+import org.jspecify.annotations.NullMarked;

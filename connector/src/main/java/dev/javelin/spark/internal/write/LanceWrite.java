@@ -1,0 +1,83 @@
+package dev.javelin.spark.internal.write;
+
+import dev.javelin.format.internal.manifest.Fragment;
+import dev.javelin.format.internal.manifest.Manifest;
+import dev.javelin.format.internal.write.TableWrite;
+import dev.javelin.spark.internal.hadoop.StoreHandle;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.write.BatchWrite;
+import org.apache.spark.sql.connector.write.DataWriterFactory;
+import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
+import org.apache.spark.sql.connector.write.Write;
+import org.apache.spark.sql.connector.write.WriterCommitMessage;
+import org.apache.spark.sql.types.StructType;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A create, append or overwrite that has passed its checks, and its one commit. */
+public final class LanceWrite implements Write, BatchWrite {
+  /** The transaction property that says which application made a commit. */
+  public static final String APPLICATION_ID = "spark.app.id";
+
+  private static final Logger LOG = LoggerFactory.getLogger(LanceWrite.class);
+
+  private final TableWrite write;
+  private final TaskWriterFactory tasks;
+  private final Consumer<Manifest> afterCommit;
+  private final String applicationId = SparkSession.active().sparkContext().applicationId();
+  private volatile boolean committing;
+
+  /** Takes the store of the branch that {@code write} was resolved on, and the query's columns. */
+  public LanceWrite(
+      TableWrite write, StoreHandle store, StructType rows, Consumer<Manifest> afterCommit) {
+    this.write = write;
+    this.tasks =
+        new TaskWriterFactory(store, rows, write.schema(), write.fileVersion(), write.settings());
+    this.afterCommit = afterCommit;
+  }
+
+  @Override
+  public BatchWrite toBatch() {
+    return this;
+  }
+
+  @Override
+  public DataWriterFactory createBatchWriterFactory(PhysicalWriteInfo info) {
+    return tasks;
+  }
+
+  /** Attempts never share a file, and the driver hears one of each, so none needs permission. */
+  @Override
+  public boolean useCommitCoordinator() {
+    return false;
+  }
+
+  @Override
+  public void commit(WriterCommitMessage[] messages) {
+    List<Fragment> fragments = WrittenFragments.join(messages);
+    committing = true;
+    Manifest committed =
+        write.commit(fragments, commit -> commit.properties(Map.of(APPLICATION_ID, applicationId)));
+    try {
+      afterCommit.accept(committed);
+    } catch (Exception e) { // A failure now would invite a retry that writes the rows twice.
+      LOG.warn("Version {} is committed, but cached data may be stale.", committed.version(), e);
+    }
+  }
+
+  /** A commit that failed has removed its files if that was safe, so then nothing is left to do. */
+  @Override
+  public void abort(WriterCommitMessage[] messages) {
+    if (!committing) {
+      tasks.removeFiles();
+    }
+  }
+
+  @Override
+  public String toString() {
+    return "LanceWrite(file format " + write.fileVersion() + ")";
+  }
+}

@@ -1,0 +1,62 @@
+package dev.javelin.spark.internal.write;
+
+import dev.javelin.format.internal.manifest.Fragment;
+import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.format.internal.write.FragmentWriter;
+import dev.javelin.spark.internal.convert.RowBatcher;
+import dev.javelin.spark.internal.convert.RowShape;
+import java.util.Iterator;
+import java.util.List;
+import org.apache.spark.TaskContext;
+import org.apache.spark.TaskKilledException;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.connector.write.DataWriter;
+
+/** One attempt at one partition. It encodes on the task's thread, into files that only it names. */
+public final class TaskWriter implements DataWriter<InternalRow> {
+  private final FragmentWriter fragments;
+  private final RowBatcher batcher;
+  private long rows;
+
+  TaskWriter(FragmentWriter fragments, Schema schema, RowShape shape) {
+    this.fragments = fragments;
+    this.batcher = new RowBatcher(schema, shape, fragments::write);
+  }
+
+  @Override
+  public void write(InternalRow row) {
+    batcher.add(row);
+    rows++;
+  }
+
+  /** The inherited loop would be shared with every other data source, and so not be inlined. */
+  @Override
+  public void writeAll(Iterator<InternalRow> records) {
+    while (records.hasNext()) {
+      write(records.next());
+    }
+  }
+
+  @Override
+  public WrittenFragments commit() {
+    batcher.flush();
+    List<Fragment> written = fragments.finish();
+    TaskContext task = TaskContext.get();
+    if (task != null) {
+      if (task.isInterrupted()) {
+        throw new TaskKilledException("Nobody would receive its files."); // Spark then aborts.
+      }
+      task.taskMetrics().outputMetrics().setBytesWritten(fragments.bytesWritten());
+      task.taskMetrics().outputMetrics().setRecordsWritten(rows);
+    }
+    return new WrittenFragments(written);
+  }
+
+  @Override
+  public void abort() {
+    fragments.abort();
+  }
+
+  @Override
+  public void close() {}
+}

@@ -1,0 +1,31 @@
+package dev.javelin.spark.internal.write;
+
+import dev.javelin.format.internal.manifest.Fragment;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.apache.spark.sql.connector.write.WriterCommitMessage;
+import org.jspecify.annotations.Nullable;
+
+/** A task's uncommitted fragments, as bytes so that any of Spark's serializers can send them. */
+public final class WrittenFragments implements WriterCommitMessage {
+  private static final long serialVersionUID = 1L;
+
+  private final byte[][] fragments;
+
+  public WrittenFragments(List<Fragment> fragments) {
+    this.fragments = fragments.stream().map(Fragment::toBytes).toArray(byte[][]::new);
+  }
+
+  /** The fragments of all tasks in partition order. A task that never reported has no message. */
+  public static List<Fragment> join(@Nullable WriterCommitMessage[] messages) {
+    return Arrays.stream(messages)
+        .filter(Objects::nonNull)
+        .flatMap(message -> ((WrittenFragments) message).fragments().stream())
+        .toList();
+  }
+
+  public List<Fragment> fragments() {
+    return Arrays.stream(fragments).map(Fragment::fromBytes).toList();
+  }
+}
