@@ -396,6 +396,27 @@ class CommitterTest {
   }
 
   @Test
+  void changesToDifferentKeysAndMetadataAllLand() {
+    table.create(false);
+    Manifest read = table.commit(new UpdateConfig(MapChanges.of(Map.of("old", "1"))));
+    MapChanges entry = MapChanges.of(Map.of("k", "v"));
+    table.commit(read, new UpdateConfig(MapChanges.removing(List.of("old"))));
+    table.commit(read, new UpdateConfig(entry, entry, entry, Map.of(TestTable.A, entry)));
+
+    List<Map<String, String>> maps =
+        table.reference.query(
+            dataset ->
+                List.of(
+                    dataset.getConfig(),
+                    dataset.getTableMetadata(),
+                    dataset.getSchema().getCustomMetadata(),
+                    dataset.getSchema().findField("a").getMetadata()));
+    assertThat(maps).containsOnly(Map.of("k", "v"));
+    assertThatThrownBy(() -> table.commit(read, new Project(read.schema())))
+        .hasMessageContaining("version 4 (UpdateConfig) changed the schema");
+  }
+
+  @Test
   void overwriteAndRestoreNeverUseAnIdAgain() {
     table.create(true);
     table.commit(new Overwrite(shape(false), List.of(table.fragment(TestTable.rows(50, 2)))));

@@ -83,6 +83,26 @@ class RefChangesTest {
   }
 
   @Test
+  void aBranchOfAShallowCloneReachesTheFilesAndIndexesOfItsSource() {
+    table.reference.createIndex("a", "btree");
+    TestTable clone = new TestTable(table.folder.resolveSibling("clone"));
+    table.reference.change(d -> d.shallowClone(clone.folder.toString(), Ref.ofMain(4)).close());
+    clone.commit(clone.append(9, 1));
+
+    TableLog dev = new RefChanges(clone.log).createBranch("dev", 5);
+
+    Manifest manifest = dev.latest();
+    FileLocator locator = dev.locator(manifest);
+    assertThat(manifest.fragments())
+        .extracting(f -> locator.dataFile(dev.store(), f.files().get(0)).store().location())
+        .startsWith(table.log.location())
+        .endsWith(clone.log.location());
+    assertThat(Path.of(locator.indexFolder(dev.store(), manifest.indexes().get(0)).location()))
+        .exists();
+    assertThat(clone.reference.scanAt(Ref.ofBranch("dev")).column("id")).hasSize(9).endsWith(9L);
+  }
+
+  @Test
   void branchesFindTheirFilesAfterTheTableMoves() throws IOException {
     TableLog dev = changes.createBranch("dev", 2);
     append(dev, 20);

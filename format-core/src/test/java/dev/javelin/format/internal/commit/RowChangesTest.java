@@ -10,6 +10,7 @@ import static org.roaringbitmap.RoaringBitmap.bitmapOf;
 
 import dev.javelin.format.error.CommitConflictException;
 import dev.javelin.format.error.InvalidInputException;
+import dev.javelin.format.internal.manifest.DataFile;
 import dev.javelin.format.internal.manifest.FileLocator;
 import dev.javelin.format.internal.manifest.Fragment;
 import dev.javelin.format.internal.manifest.FragmentReuse;
@@ -24,10 +25,13 @@ import dev.javelin.format.testing.FaultyStore.Call;
 import dev.javelin.format.testing.ReferenceException;
 import dev.javelin.format.testing.Rows;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -35,6 +39,9 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.lance.compaction.CompactionOptions;
+import org.lance.index.IndexParams;
+import org.lance.index.IndexType;
+import org.lance.index.scalar.ScalarIndexParams;
 import org.roaringbitmap.RoaringBitmap;
 
 /** What updates and compactions do to deletion files, row lineage, overlays and indexes. */
@@ -181,6 +188,62 @@ class RowChangesTest {
       assertThat(lineage("id < 2"))
           .containsExactly(List.of(0L, 0L, 1L, 1L), List.of(1L, 1L, 1L, 4L));
     }
+  }
+
+  /** Files list a nested column under its parent's id, its leaves' ids, or both. */
+  @ParameterizedTest
+  @ValueSource(strings = {"2.0", "2.1", "2.2"})
+  void nestedColumnsAreRewrittenWhole(String version, @TempDir Path other) {
+    String columns = "id int64, s struct<x int64, y int64>, tags list<string>";
+    Rows changed = Rows.of(columns, Rows.row(0L, Rows.row(-1L, -2L), Rows.row("new")));
+    table.reference.create(
+        version, Rows.of(columns, Rows.row(0L, Rows.row(1L, 2L), Rows.row("old"))));
+    table.reference.change(
+        dataset ->
+            dataset.createIndex(
+                List.of("tags"),
+                IndexType.LABEL_LIST,
+                Optional.of("tags"),
+                IndexParams.builder()
+                    .setScalarIndexParams(ScalarIndexParams.create("labellist"))
+                    .build(),
+                true));
+    Manifest read = table.log.latest();
+    TestTable source = new TestTable(other);
+    source.reference.create(version, changed);
+    DataFile whole = source.log.latest().fragment(0).files().get(0);
+    table.store.put("data/" + whole.path(), source.store.read("data/" + whole.path()));
+    Function<IntPredicate, Update> rewriting =
+        wanted -> {
+          int[] ids =
+              Arrays.stream(whole.fieldIds())
+                  .map(id -> wanted.test(id) ? id : DataFile.TOMBSTONE)
+                  .toArray();
+          DataFile file =
+              DataFile.of(
+                  whole.path(), ids, whole.columnIndices(), whole.version(), whole.sizeBytes());
+          return update(FragmentChange.of(read.fragment(0)).rewriteColumns(file, bitmapOf(0)));
+        };
+
+    assertThatThrownBy(() -> table.commit(rewriting.apply(id -> id == 2)))
+        .hasMessageContaining("part of column 's'");
+    Manifest latest = table.commit(rewriting.apply(id -> id > 0));
+
+    Rows.assertSameRows(table.reference.scan(), changed);
+    assertThat(coverage(latest)).isEqualTo(Map.of("tags", bitmapOf()));
+  }
+
+  @Test
+  void aColumnRewriteLeavesTheOtherFieldsOfASparseOverlay() {
+    Manifest read = table.create(false);
+    DataFile cells = table.file(Rows.of("a int64, b int64", Rows.row(-1L, -2L)), A, B);
+    Overlay sparse = Overlay.sparse(cells, List.of(bitmapOf(0), bitmapOf(3)));
+    read = table.commit(update(FragmentChange.of(read.fragment(0)).overlay(sparse)));
+
+    Overlay left = table.commit(rewriteA(read, 0, 1, 2, 3, 4)).fragment(0).overlays().get(0);
+
+    assertThat(left.coverage(A).isEmpty()).isTrue();
+    assertThat(left.coverage(B)).isEqualTo(bitmapOf(3));
   }
 
   @Test
