@@ -33,6 +33,16 @@ public final class Snapshot {
     return manifest.timestamp();
   }
 
+  /** Lance's name for what the commit did, such as {@code Append}, or else {@code Unknown}. */
+  public String operation() {
+    return log.transaction(manifest).kind().toString();
+  }
+
+  /** What the writer recorded with the commit, such as its Spark application id. */
+  public Map<String, String> commitProperties() {
+    return Map.copyOf(log.transaction(manifest).properties());
+  }
+
   /**
    * The columns. A dictionary field has the type of its values, as in an IPC stream's schema; in a
    * reader's batches it has that of its keys.

@@ -21,6 +21,7 @@ import dev.javelin.format.internal.manifest.TableLog;
 import dev.javelin.format.internal.manifest.Transaction;
 import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.format.storage.LocalStore;
+import dev.javelin.format.table.LanceTable;
 import dev.javelin.format.testing.FaultyStore;
 import dev.javelin.format.testing.FaultyStore.Call;
 import dev.javelin.format.testing.Rows;
@@ -414,6 +415,19 @@ class CommitterTest {
     assertThat(maps).containsOnly(Map.of("k", "v"));
     assertThatThrownBy(() -> table.commit(read, new Project(read.schema())))
         .hasMessageContaining("version 4 (UpdateConfig) changed the schema");
+  }
+
+  @Test
+  void snapshotsTellWhatEachWritersCommitDid() {
+    Manifest first = table.create(false);
+    new Committer(table.log, first).properties(Map.of("app", "etl")).commit(table.append(8, 1));
+    table.reference.delete("id = 0");
+
+    LanceTable history = LanceTable.open(table.store);
+    assertThat(history.versions())
+        .extracting(version -> history.version(version).operation())
+        .containsExactly("Overwrite", "Append", "Delete");
+    assertThat(history.version(2).commitProperties()).isEqualTo(Map.of("app", "etl"));
   }
 
   @Test
