@@ -15,6 +15,7 @@ public final class ByteWindow {
   private static final int MIN_REQUEST_BYTES = 64 << 10;
   private static final int LOCAL_GAP_BYTES = 2 << 10;
   private static final int REMOTE_GAP_BYTES = 32 << 10;
+  private static final int PADDING_BYTES = 64;
 
   private record Request(long start, long end, FutureTask<byte[]> bytes) {}
 
@@ -60,11 +61,19 @@ public final class ByteWindow {
 
   /** Says that a range will be needed after those planned so far. */
   public void plan(long position, long length) {
+    plan(position, length, remote ? REMOTE_GAP_BYTES : LOCAL_GAP_BYTES);
+  }
+
+  /** The same for a whole page. What lies between pages is other columns', so it is not bridged. */
+  public void planPage(long position, long length) {
+    plan(position, length, PADDING_BYTES);
+  }
+
+  private void plan(long position, long length, int gap) {
     new Extent(position, length).within(input.size());
     long from = Math.max(input.alignDown(position), position >= start && position < end ? end : 0);
     long to = input.alignUp(position + length);
     Extent last = planned.peekLast();
-    int gap = remote ? REMOTE_GAP_BYTES : LOCAL_GAP_BYTES;
     if (last != null && from >= last.position() && from <= last.end() + gap) {
       planned.removeLast();
       from = last.position();
@@ -88,6 +97,35 @@ public final class ByteWindow {
       }
       requests.add(new Request(from, to, readAhead.start(() -> input.read(from, to - from))));
       requestedBytes += to - from;
+    }
+  }
+
+  /** Whether the window holds a buffer, or has started to fetch it. */
+  public boolean covers(Extent buffer) {
+    long reached = buffer.position() >= start && buffer.position() < end ? end : buffer.position();
+    for (Request request : requests) {
+      reached = request.start() <= reached ? Math.max(reached, request.end()) : reached;
+    }
+    return reached >= buffer.end();
+  }
+
+  /** A copy of a buffer that the window {@link #covers}. The window stays where it is. */
+  public byte[] peek(Extent buffer) {
+    byte[] copy = new byte[(int) buffer.size()];
+    copyOverlap(array, start, end, copy, buffer);
+    for (Request request : requests) {
+      if (request.start() < buffer.end() && request.end() > buffer.position()) {
+        copyOverlap(ReadAhead.await(request.bytes()), request.start(), request.end(), copy, buffer);
+      }
+    }
+    return copy;
+  }
+
+  private static void copyOverlap(byte[] held, long from, long to, byte[] copy, Extent buffer) {
+    long first = Math.max(from, buffer.position());
+    int length = (int) Math.max(0, Math.min(to, buffer.end()) - first);
+    if (length > 0) {
+      System.arraycopy(held, (int) (first - from), copy, (int) (first - buffer.position()), length);
     }
   }
 

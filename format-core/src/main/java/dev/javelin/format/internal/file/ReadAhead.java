@@ -51,6 +51,11 @@ public final class ReadAhead {
     }
   }
 
+  /** Whether a buffer was requested and not yet taken. */
+  public boolean isRequested(Extent buffer) {
+    return !requested.isEmpty() && requested.containsKey(buffer);
+  }
+
   /** A whole buffer, whether or not it was requested. */
   public byte[] take(Extent buffer) {
     FutureTask<byte[]> task = requested.isEmpty() ? null : requested.remove(buffer);

@@ -171,7 +171,7 @@ final class FullZipPage implements PageReader {
   @Override
   public void plan(int from, int count) {
     if (count == rows) {
-      window.plan(data.position(), data.size());
+      window.planPage(data.position(), data.size());
     } else {
       window.plan(position(from), position(from + count) - position(from));
     }

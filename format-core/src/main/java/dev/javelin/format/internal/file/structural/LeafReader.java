@@ -4,8 +4,10 @@ import dev.javelin.format.error.LanceException;
 import dev.javelin.format.internal.encoding.FixedShape;
 import dev.javelin.format.internal.encoding.ValueDecoder;
 import dev.javelin.format.internal.file.ByteWindow;
+import dev.javelin.format.internal.file.Extent;
 import dev.javelin.format.internal.file.FileReader;
 import dev.javelin.format.internal.file.ReadAhead;
+import dev.javelin.format.internal.proto.ContainerProto.Page;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +15,10 @@ import org.jspecify.annotations.Nullable;
 final class LeafReader {
   /** Open pages: enough for a batch that straddles two, and a look at the next. */
   private static final int OPEN_PAGES = 4;
+
+  private static final int PAGES_AHEAD = 2;
+  private static final int SMALL_PAGE_BYTES = 256 << 10;
+  private static final int NEAR_BYTES = 2 << 10;
 
   private interface PageAction {
     void run(PageReader page, int from, int count);
@@ -37,6 +43,7 @@ final class LeafReader {
 
   private int plannedTo;
   private boolean scanning;
+  private int planNumber;
   private int requestedPage = -1;
 
   LeafReader(FileReader file, int column, LeafPath path) {
@@ -152,12 +159,43 @@ final class LeafReader {
 
   void willScan(int firstRow, int count) {
     startPlan(firstRow, firstRow + count, true);
-    if (readAhead.isAsynchronous()) {
-      page(pages.pageOf(pageRow(firstRow))).requestMetadata();
-      page(pages.pageOf(pageRow(firstRow + count) - 1)).requestMetadata();
-      requestNextPages(firstRow);
+    int first = pages.pageOf(pageRow(firstRow));
+    int last = pages.pageOf(pageRow(firstRow + count) - 1);
+    for (int index = first; index <= last && readAhead.isAsynchronous(); index++) {
+      if ((index <= first + PAGES_AHEAD || index == last) && smallScannedPage(index) == null) {
+        page(index).requestMetadata();
+      }
     }
-    plan(() -> forEachPage(firstRow, count, PageReader::plan));
+    plan(() -> planScan(first, last));
+  }
+
+  private void planScan(int first, int last) {
+    for (int index = first; index <= last; index++) {
+      Extent whole = readAhead.isAsynchronous() ? smallScannedPage(index) : null;
+      if (whole != null) {
+        window.planPage(whole.position(), whole.size());
+      } else {
+        int from = Math.max(pageRow(plannedFrom), pages.firstRow(index));
+        int to = Math.min(pageRow(plannedTo), pages.firstRow(index + 1));
+        page(index).plan(from - pages.firstRow(index), to - from);
+      }
+    }
+  }
+
+  /** The bytes of a small page that the scan reads all of. Its metadata comes with its values. */
+  private @Nullable Extent smallScannedPage(int index) {
+    Page page = pages.page(index);
+    if (page.getBufferOffsetsCount() == 0
+        || pages.firstRow(index) < pageRow(plannedFrom)
+        || pages.firstRow(index + 1) > pageRow(plannedTo)) {
+      return null;
+    }
+    long start = page.getBufferOffsets(0);
+    long end = start;
+    for (int i = 0; i < page.getBufferOffsetsCount(); i++) {
+      end = Math.max(end, context.file.buffer(page, i).end());
+    }
+    return end - start <= SMALL_PAGE_BYTES ? new Extent(start, end - start) : null;
   }
 
   void willTake(int[] rows, int from, int count) {
@@ -190,7 +228,7 @@ final class LeafReader {
       int index = pages.pageOf(pageRow(rows[next]));
       int stop = endOfPage(rows, next, to, index);
       long stored = pages.page(index).getBufferSizesList().stream().mapToLong(s -> s).sum();
-      long near = 1 + 2048 * pages.page(index).getLength() / stride / Math.max(1, stored);
+      long near = 1 + NEAR_BYTES * pages.page(index).getLength() / stride / Math.max(1, stored);
       while (next < stop) {
         int first = rows[next++];
         while (next < stop && rows[next] - rows[next - 1] <= near) {
@@ -209,12 +247,15 @@ final class LeafReader {
   }
 
   private void plan(Runnable ranges) {
+    int number = ++planNumber;
     Runnable task =
         () -> {
           try {
-            window.clearPlan();
-            ranges.run();
-            window.startPlanned();
+            if (number == planNumber) {
+              window.clearPlan();
+              ranges.run();
+              window.startPlanned();
+            }
           } catch (LanceException | IndexOutOfBoundsException | ArithmeticException expected) {
             // Another column may be running this. The read itself will meet the fault and name it.
           }
@@ -230,11 +271,11 @@ final class LeafReader {
     return from >= plannedFrom && to <= plannedTo;
   }
 
-  /** Keeps a scan's page metadata two pages ahead of {@code row}. */
+  /** Keeps a scan's page metadata ahead of {@code row}. */
   private void requestNextPages(int row) {
     if (scanning && readAhead.isAsynchronous() && row < plannedTo) {
       int current = pages.pageOf(pageRow(row));
-      int last = Math.min(current + 2, pages.pageOf(pageRow(plannedTo) - 1));
+      int last = Math.min(current + PAGES_AHEAD, pages.pageOf(pageRow(plannedTo) - 1));
       for (int index = Math.max(current, requestedPage) + 1; index <= last; index++) {
         page(index).requestMetadata();
         requestedPage = index;

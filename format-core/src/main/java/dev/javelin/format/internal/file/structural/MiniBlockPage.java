@@ -219,7 +219,7 @@ final class MiniBlockPage implements PageReader {
   @Override
   public void plan(int from, int count) {
     if (count == rows) {
-      window.plan(data.position(), data.size());
+      window.planPage(data.position(), data.size());
     } else {
       long start = data.position() + table().offsets[table().firstChunk(from)];
       window.plan(start, dataEnd(table().lastChunk(from + count - 1)) - start);

@@ -63,7 +63,7 @@ final class PageContext {
   /** Starts fetching buffers, unless what they parse to is cached under {@code key}. */
   void request(Object key, List<Extent> buffers) {
     if (file.readAhead().isAsynchronous() && !file.isCached(key)) {
-      buffers.forEach(file.readAhead()::request);
+      buffers.stream().filter(buffer -> !window.covers(buffer)).forEach(file.readAhead()::request);
     }
   }
 
@@ -75,7 +75,12 @@ final class PageContext {
       Function<List<byte[]>, T> parse,
       ToLongFunction<T> bytes) {
     return file.cached(
-        key, type, () -> parse.apply(buffers.stream().map(file.readAhead()::take).toList()), bytes);
+        key, type, () -> parse.apply(buffers.stream().map(this::take).toList()), bytes);
+  }
+
+  private byte[] take(Extent buffer) {
+    boolean atHand = !file.readAhead().isRequested(buffer) && window.covers(buffer);
+    return atHand ? window.peek(buffer) : file.readAhead().take(buffer);
   }
 
   void requestDictionary(Extent stored, MiniBlockLayout layout) {
