@@ -4,9 +4,11 @@ import dev.javelin.format.internal.arrow.ArrowSchemas;
 import dev.javelin.format.internal.file.ReadSettings;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.manifest.TableLog;
+import dev.javelin.format.internal.scan.BlobTaker;
 import dev.javelin.format.internal.scan.RowTaker;
 import java.time.Instant;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -86,6 +88,16 @@ public final class Snapshot {
   public Take takeByRowId(long... rowIds) {
     long[] wanted = rowIds.clone();
     return new Take(manifest.schema(), projection -> taker().byRowId(wanted, projection));
+  }
+
+  /**
+   * Opens the blob at a place in a full scan, counted from 0, to read it by range. Empty if the
+   * value is null.
+   *
+   * @param column a blob column, or a blob inside structs such as {@code media.video}
+   */
+  public Optional<Blob> blob(String column, long position) {
+    return BlobTaker.open(log, manifest, reads, taker(), column, position).map(Blob::new);
   }
 
   @Override

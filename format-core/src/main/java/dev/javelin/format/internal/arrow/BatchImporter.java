@@ -1,6 +1,7 @@
 package dev.javelin.format.internal.arrow;
 
 import dev.javelin.format.error.InvalidInputException;
+import dev.javelin.format.internal.blob.BlobReferences;
 import dev.javelin.format.internal.column.Batch;
 import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.Kind;
@@ -117,6 +118,17 @@ final class BatchImporter {
       org.apache.arrow.vector.types.pojo.Field declared,
       Field target,
       Place place) {
+    VectorImporter values = bindValues(given, declared, target, place);
+    return BlobReferences.isMarked(target)
+        ? new BlobImporter(ArrowTypes.storage(given), place, values)
+        : values;
+  }
+
+  private VectorImporter bindValues(
+      FieldVector given,
+      org.apache.arrow.vector.types.pojo.Field declared,
+      Field target,
+      Place place) {
     FieldVector vector = ArrowTypes.storage(given);
     ArrowType type = vector.getField().getType();
     if (declared.getDictionary() != null && vector instanceof BaseIntVector) {
@@ -152,13 +164,13 @@ final class BatchImporter {
       org.apache.arrow.vector.types.pojo.Field declared,
       Field target,
       Place place) {
-    if (target.isBlob()) {
+    if (BlobReferences.isMarked(target)) {
       FieldVector data = struct.getChild("data");
       if (data == null || !isBinary(data)) {
         throw new InvalidInputException(
             "The blob struct '%s' needs a binary field named 'data'.".formatted(place.path()));
       }
-      return new NestedImporters.BlobStructs(struct, place, ScalarImporters.of(data, place));
+      return ScalarImporters.of(data, place);
     }
     Siblings children =
         bindByName(

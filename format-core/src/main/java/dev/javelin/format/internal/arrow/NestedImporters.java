@@ -1,11 +1,9 @@
 package dev.javelin.format.internal.arrow;
 
-import dev.javelin.format.error.UnsupportedFeatureException;
 import dev.javelin.format.internal.column.Column;
 import dev.javelin.format.internal.column.FixedListColumn;
 import dev.javelin.format.internal.column.ListColumn;
 import dev.javelin.format.internal.column.StructColumn;
-import java.util.List;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.complex.FixedSizeListVector;
 import org.apache.arrow.vector.complex.LargeListVector;
@@ -122,38 +120,6 @@ final class NestedImporters {
         throw invalid("has offsets outside its items");
       }
       return (int) start;
-    }
-  }
-
-  /** The struct form of a blob, which gives either its bytes or the address of another file. */
-  static final class BlobStructs extends VectorImporter {
-    private final VectorImporter data;
-    private final List<FieldVector> uris;
-
-    BlobStructs(FieldVector vector, Place place, VectorImporter data) {
-      super(vector, place);
-      this.data = data;
-      uris =
-          vector.getChildrenFromFields().stream().filter(v -> v.getName().equals("uri")).toList();
-    }
-
-    @Override
-    long byteSize(int from, int count) {
-      return data.byteSize(from, count);
-    }
-
-    @Override
-    void appendValues(int from, int count, Column into) {
-      for (FieldVector uri : uris) {
-        for (int row = from; row < from + count; row++) {
-          if (!uri.isNull(row) && !isVoid(row)) {
-            throw new UnsupportedFeatureException(
-                "Column '%s' gives a blob by uri, which Javelin does not write. Give its bytes."
-                    .formatted(place.path()));
-          }
-        }
-      }
-      data.append(from, count, into);
     }
   }
 }

@@ -52,11 +52,14 @@ public final class BlobReferences {
     return blob.metadata().containsKey(MARK);
   }
 
-  /** Appends a blob that is in hand, and returns where in the column's array its bytes go. */
-  public static int extendWithBytes(int length, BinaryColumn out) {
-    int start = out.extend(Math.addExact(1, length));
-    out.bytes()[start] = BYTES;
-    return start + 1;
+  /** Turns the last row, which holds a blob's bytes, into a reference. */
+  public static void tagLastAsBytes(BinaryColumn column) {
+    column.reserve(0, 1);
+    int row = column.size() - 1;
+    byte[] bytes = column.bytes();
+    System.arraycopy(bytes, column.start(row), bytes, column.start(row) + 1, column.length(row));
+    bytes[column.start(row)] = BYTES;
+    column.offsets()[row + 1]++;
   }
 
   /** Appends a range of a file that stays where it is; a size of 0 means the whole file. */

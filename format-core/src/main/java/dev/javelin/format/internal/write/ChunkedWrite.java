@@ -1,6 +1,7 @@
 package dev.javelin.format.internal.write;
 
 import dev.javelin.format.error.LanceException;
+import dev.javelin.format.internal.blob.BlobReferences;
 import dev.javelin.format.internal.column.Batch;
 import dev.javelin.format.internal.manifest.Fragment;
 import java.util.ArrayList;
@@ -45,7 +46,8 @@ public final class ChunkedWrite {
     long eachWriter = Math.min(heapShare, write.settings().memoryBytes(write.schema()));
     readAhead =
         new ReadAhead(
-            write.schema(), Math.min(heapShare, write.settings().concurrency() * eachWriter));
+            BlobReferences.mark(write.schema()),
+            Math.min(heapShare, write.settings().concurrency() * eachWriter));
     writers =
         concurrency <= 1
             ? null
@@ -203,7 +205,7 @@ public final class ChunkedWrite {
         throw new InterruptedException();
       }
       if (batch == null) {
-        batch = new Batch(write.schema());
+        batch = new Batch(BlobReferences.mark(write.schema()));
       }
       batch.clear();
       if (rowsLeft == 0 || !rows.fill(batch, rowsLeft)) {
