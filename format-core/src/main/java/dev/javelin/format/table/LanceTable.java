@@ -142,6 +142,11 @@ public final class LanceTable {
     return new Alteration(log, log.latest(), reads);
   }
 
+  /** The scalar indexes, to build, refresh, list and drop. */
+  public Indexes indexes() {
+    return new Indexes(log);
+  }
+
   /** Commits a table property. One named like a write option becomes its default. */
   public Snapshot setProperty(String key, String value) {
     TableWrite.checkProperties(Map.of(key, value));

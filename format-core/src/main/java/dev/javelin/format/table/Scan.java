@@ -69,6 +69,11 @@ public final class Scan {
     return with(spec.withChecksums(verify));
   }
 
+  /** Whether scalar indexes may narrow what is read; on by default. The rows are the same. */
+  public Scan useIndexes(boolean use) {
+    return with(spec.withIndexes(use));
+  }
+
   /** The number of rows that this scan returns, reading only what the filter needs. */
   public long count() {
     if (spec.predicate().equals(Predicates.TRUE)) {
@@ -89,7 +94,8 @@ public final class Scan {
   }
 
   private ScanReader open(ScanSpec wanted) {
-    return new ScanReader(log.store(), ScanPlanner.single(log, manifest, wanted), settings);
+    return new ScanReader(
+        log.store(), ScanPlanner.single(log, manifest, wanted, settings), settings);
   }
 
   private Scan with(ScanSpec changed) {

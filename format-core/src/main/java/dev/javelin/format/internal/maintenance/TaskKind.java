@@ -4,10 +4,13 @@ import dev.javelin.format.internal.util.Wire;
 
 /** Every class of {@link Task}. */
 public enum TaskKind {
-  ;
+  INDEX_SORT,
+  INDEX_MERGE;
 
-  @SuppressWarnings("DoNotCallSuggester") // There are no kinds yet.
   Task read(Wire.Reader in) {
-    throw new IllegalStateException(name());
+    return switch (this) {
+      case INDEX_SORT -> IndexSortTask.read(in);
+      case INDEX_MERGE -> IndexMergeTask.read(in);
+    };
   }
 }

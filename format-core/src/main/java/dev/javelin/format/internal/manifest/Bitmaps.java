@@ -36,10 +36,26 @@ public final class Bitmaps {
 
   /** Parses a bitmap that fills {@code bytes}; {@code what} names it in an error. */
   public static RoaringBitmap parse(ByteBuffer bytes, String what) {
-    if (!isWellFormed(bytes.slice().order(ByteOrder.LITTLE_ENDIAN))) {
-      throw new CorruptDataException("Cannot parse " + what + ": it is not a Roaring bitmap.");
+    ByteBuffer rest = bytes.slice();
+    RoaringBitmap bitmap = parseNext(rest, what);
+    if (rest.hasRemaining()) {
+      throw notRoaring(what);
     }
-    return new ImmutableRoaringBitmap(bytes.slice()).toRoaringBitmap();
+    return bitmap;
+  }
+
+  /** Parses the bitmap at a buffer's position, and moves past it. */
+  public static RoaringBitmap parseNext(ByteBuffer bytes, String what) {
+    ByteBuffer checked = bytes.slice().order(ByteOrder.LITTLE_ENDIAN);
+    if (!isWellFormed(checked)) {
+      throw notRoaring(what);
+    }
+    bytes.position(bytes.position() + checked.position());
+    return new ImmutableRoaringBitmap(checked.flip().slice()).toRoaringBitmap();
+  }
+
+  private static CorruptDataException notRoaring(String what) {
+    return new CorruptDataException("Cannot parse " + what + ": it is not a Roaring bitmap.");
   }
 
   private static boolean isWellFormed(ByteBuffer in) {
@@ -75,7 +91,7 @@ public final class Bitmaps {
       }
       previousKey = key;
     }
-    return !in.hasRemaining();
+    return true;
   }
 
   /** Passes over a run container; returns how many values it holds, or -1 if it is malformed. */

@@ -4,6 +4,8 @@ import dev.javelin.format.internal.column.Columns;
 import dev.javelin.format.internal.expr.FieldPath;
 import dev.javelin.format.internal.expr.Predicate.Leaf;
 import dev.javelin.format.internal.expr.Predicates;
+import dev.javelin.format.internal.file.ReadSettings;
+import dev.javelin.format.internal.index.IndexLookup;
 import dev.javelin.format.internal.manifest.DataFile;
 import dev.javelin.format.internal.manifest.FileLocator;
 import dev.javelin.format.internal.manifest.Fragment;
@@ -13,6 +15,7 @@ import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.Schema;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.roaringbitmap.RoaringBitmap;
@@ -58,23 +61,39 @@ public final class ScanPlanner {
   /** Tasks of about {@code splitBytes} each, over the whole version. */
   public static List<ScanTask> plan(
       TableLog log, Manifest manifest, ScanSpec spec, long splitBytes) {
-    return new ScanPlanner(log, manifest, spec).split(candidates(manifest, spec), splitBytes);
+    return new ScanPlanner(log, manifest, spec)
+        .split(candidates(log, manifest, spec, ReadSettings.DEFAULT), splitBytes);
   }
 
   /** The whole scan as one task. */
   public static ScanTask single(TableLog log, Manifest manifest, ScanSpec spec) {
-    return new ScanPlanner(log, manifest, spec).task(candidates(manifest, spec));
+    return single(log, manifest, spec, ReadSettings.DEFAULT);
   }
 
-  private static List<FragmentRows> candidates(Manifest manifest, ScanSpec spec) {
+  /** The whole scan as one task, reading any index with the given settings. */
+  public static ScanTask single(
+      TableLog log, Manifest manifest, ScanSpec spec, ReadSettings settings) {
+    return new ScanPlanner(log, manifest, spec).task(candidates(log, manifest, spec, settings));
+  }
+
+  private static List<FragmentRows> candidates(
+      TableLog log, Manifest manifest, ScanSpec spec, ReadSettings settings) {
     List<FragmentRows> pieces = new ArrayList<>();
     if (spec.predicate().equals(Predicates.FALSE) || spec.limit() == 0) {
       return pieces;
     }
+    Map<Integer, RoaringBitmap> narrowed =
+        spec.useIndexes()
+            ? IndexLookup.candidates(
+                log, manifest, spec.predicate(), settings.withChecksums(spec.verifyChecksums()))
+            : Map.of();
     long certainRows = 0;
     for (Fragment fragment : manifest.fragments()) {
-      if (fragment.liveRows() > 0 && certainRows < spec.limit()) {
-        pieces.add(FragmentRows.all(fragment));
+      RoaringBitmap rows = narrowed.get(fragment.id());
+      if (fragment.liveRows() > 0
+          && certainRows < spec.limit()
+          && (rows == null || !rows.isEmpty())) {
+        pieces.add(rows == null ? FragmentRows.all(fragment) : new FragmentRows(fragment, rows));
         certainRows += spec.predicate().equals(Predicates.TRUE) ? fragment.liveRows() : 0;
       }
     }

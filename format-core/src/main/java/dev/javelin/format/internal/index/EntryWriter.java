@@ -1,0 +1,24 @@
+package dev.javelin.format.internal.index;
+
+import dev.javelin.format.internal.column.Batch;
+import dev.javelin.format.storage.ObjectStore;
+import java.util.Map;
+
+/** Writes entries that come in {@link EntryOrder}. Closing it discards unfinished files. */
+public interface EntryWriter extends AutoCloseable {
+  /** Copies a batch of values and ids. */
+  void write(Batch entries);
+
+  /** Completes the files, and returns their sizes by name. */
+  Map<String, Long> finish();
+
+  @Override
+  void close();
+
+  /** A writer of the files of a btree or a bitmap index, into a new folder. */
+  static EntryWriter ofSegment(ObjectStore store, String folder, SegmentShape shape) {
+    return shape.type() == IndexType.BTREE
+        ? new BTreeWriter(store, folder, shape)
+        : new BitmapWriter(store, folder, shape);
+  }
+}

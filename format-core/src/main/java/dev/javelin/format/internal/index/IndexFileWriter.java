@@ -1,0 +1,74 @@
+package dev.javelin.format.internal.index;
+
+import dev.javelin.format.internal.column.Batch;
+import dev.javelin.format.internal.column.Column;
+import dev.javelin.format.internal.file.FileVersion;
+import dev.javelin.format.internal.file.write.FileLimits;
+import dev.javelin.format.internal.file.write.FileWriter;
+import dev.javelin.format.internal.schema.Field;
+import dev.javelin.format.internal.schema.Kind;
+import dev.javelin.format.internal.schema.LogicalType;
+import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.format.storage.ObjectStore;
+
+/** Writes an {@link IndexFile} from rows that the caller appends to its columns. */
+final class IndexFileWriter implements AutoCloseable {
+  /** Small pages keep down what a lookup reads beside its rows. */
+  private static final FileLimits LIMITS = new FileLimits(Long.MAX_VALUE, 4 << 20, 12 << 20);
+
+  private static final int BATCH_ROWS = 4096;
+  private static final long BATCH_BYTES = 1 << 20;
+
+  private final FileWriter file;
+  private final Batch pending;
+  private long pendingBytes;
+
+  IndexFileWriter(ObjectStore store, String path, FileVersion version, Field... columns) {
+    Schema schema = Schema.of(columns).withIdsFrom(0);
+    pending = new Batch(schema);
+    file = new FileWriter(store, path, schema, version, LIMITS);
+  }
+
+  static Field required(String name, Kind kind) {
+    return Field.of(name, LogicalType.of(kind)).withNullable(false);
+  }
+
+  Column column(int index) {
+    return pending.column(index);
+  }
+
+  /** Counts a row that every column has been given. */
+  void endRow() {
+    pendingBytes += pending.byteSize(pending.rowCount(), 1);
+    pending.setRowCount(pending.rowCount() + 1);
+    if (pending.rowCount() == BATCH_ROWS || pendingBytes >= BATCH_BYTES) {
+      flush();
+    }
+  }
+
+  /** Writes whole rows; not to be mixed with {@link #endRow}. */
+  void write(Batch rows) {
+    file.write(rows, 0, rows.rowCount());
+  }
+
+  void putMetadata(String key, Object value) {
+    file.putMetadata(key, value.toString());
+  }
+
+  /** Returns the file's size. */
+  long finish() {
+    flush();
+    return file.finish();
+  }
+
+  private void flush() {
+    write(pending);
+    pending.clear();
+    pendingBytes = 0;
+  }
+
+  @Override
+  public void close() {
+    file.close();
+  }
+}

@@ -1,0 +1,126 @@
+package dev.javelin.format.internal.index;
+
+import dev.javelin.format.internal.column.Batch;
+import dev.javelin.format.internal.column.BatchSource;
+import dev.javelin.format.internal.column.Column;
+import dev.javelin.format.internal.column.FixedColumn;
+import dev.javelin.format.internal.expr.Keys;
+import dev.javelin.format.internal.expr.Predicate.InSet;
+import dev.javelin.format.internal.file.ReadSettings;
+import dev.javelin.format.internal.manifest.Fragment;
+import dev.javelin.format.internal.schema.Kind;
+import dev.javelin.format.internal.schema.LogicalType;
+import dev.javelin.format.internal.stats.Zone;
+import dev.javelin.format.storage.ObjectStore;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Reads a zonemap. {@code zonemap.lance} has a row for each zone, a range of one fragment's stored
+ * rows: {@code min}, {@code max}, {@code null_count} and {@code nan_count} (uint32), and {@code
+ * fragment_id}, {@code zone_start} and {@code zone_length} (uint64). A null bound is unknown, and a
+ * NaN may hide either.
+ */
+final class ZoneMap {
+  private static final String FILE = "zonemap.lance";
+
+  /** What the zones of one fragment have shown so far. */
+  private static final class Tiling {
+    final int rows;
+    final RoaringBitmap candidates;
+    long end;
+    boolean hasGaps;
+    boolean misfits;
+
+    Tiling(int rows) {
+      this.rows = rows;
+      candidates = RoaringBitmap.bitmapOfRange(0, rows);
+    }
+
+    /** Returns whether the zone lies in the fragment, after those before it. */
+    boolean place(long start, long length) {
+      misfits |= start < end || length < 0 || length > rows - start;
+      hasGaps |= start > end;
+      end = start + length;
+      return !misfits;
+    }
+
+    /**
+     * Some Lance releases count only live rows, so that after a deleted row every zone names the
+     * wrong ones. Their zones have no gaps and stop short of the fragment's end.
+     */
+    boolean isTrusted() {
+      return !misfits && (end == rows || hasGaps);
+    }
+  }
+
+  private ZoneMap() {}
+
+  /** The rows that may match, for each of the fragments that the zones describe properly. */
+  static Map<Integer, RoaringBitmap> search(
+      Segment segment,
+      ObjectStore store,
+      ReadSettings settings,
+      InSet test,
+      List<Fragment> fragments,
+      long budget) {
+    Map<Long, Tiling> tilings = new HashMap<>();
+    fragments.forEach(each -> tilings.put((long) each.id(), new Tiling(each.physicalRows())));
+    try (IndexFile file = segment.file(store, FILE, settings)) {
+      if (file.rowCount() > budget) {
+        return Map.of();
+      }
+      BatchSource zones =
+          file.scan(
+              file.column("min", segment.valueType()),
+              file.column("max", segment.valueType()),
+              file.column("null_count", Kind.UINT32),
+              file.column("nan_count", Kind.UINT32),
+              file.column("fragment_id", Kind.UINT64),
+              file.column("zone_start", Kind.UINT64),
+              file.column("zone_length", Kind.UINT64));
+      while (zones.next()) {
+        prune(zones.batch(), segment.valueType(), test, tilings);
+      }
+    }
+    Map<Integer, RoaringBitmap> candidates = new HashMap<>();
+    tilings.forEach(
+        (id, tiling) -> {
+          if (tiling.isTrusted()) {
+            candidates.put(id.intValue(), tiling.candidates);
+          }
+        });
+    return candidates;
+  }
+
+  private static void prune(Batch zones, LogicalType type, InSet test, Map<Long, Tiling> tilings) {
+    for (int row = 0; row < zones.rowCount(); row++) {
+      Tiling tiling = tilings.get(number(zones, 4, row));
+      long start = number(zones, 5, row);
+      long length = number(zones, 6, row);
+      if (tiling == null || !tiling.place(start, length)) {
+        continue;
+      }
+      byte[] min = bound(type, zones.column(0), row);
+      byte[] max = number(zones, 3, row) > 0 ? null : bound(type, zones.column(1), row);
+      int nulls = (int) Math.min(length, number(zones, 2, row));
+      Zone zone = new Zone((int) start, (int) length, nulls, min == null ? new byte[0] : min, max);
+      if (!zone.mayMatch(test)) {
+        tiling.candidates.remove(start, start + length);
+      }
+    }
+  }
+
+  private static byte @Nullable [] bound(LogicalType type, Column column, int row) {
+    return column.isNull(row) || EntryOrder.isNaN(type, column, row)
+        ? null
+        : Keys.of(type, column, row);
+  }
+
+  private static long number(Batch zones, int column, int row) {
+    return ((FixedColumn) zones.column(column)).getUnsigned(row);
+  }
+}

@@ -1,0 +1,65 @@
+package dev.javelin.format.table;
+
+import dev.javelin.format.internal.maintenance.IndexJobs;
+import dev.javelin.format.internal.maintenance.IndexSummary;
+import dev.javelin.format.internal.maintenance.ThreadRunner;
+import dev.javelin.format.internal.manifest.TableLog;
+import java.util.List;
+
+/**
+ * Builds and removes the scalar indexes of a table or branch, on threads that end with each call.
+ * Scans use indexes by themselves, and return the same rows with or without them.
+ */
+public final class Indexes {
+  private final TableLog log;
+  private final IndexJobs jobs;
+
+  Indexes(TableLog log) {
+    this.log = log;
+    jobs = new IndexJobs(log, new ThreadRunner());
+  }
+
+  /** Like {@link #create(String, String)}, with a btree. */
+  public IndexInfo create(String column) {
+    return create(column, "btree");
+  }
+
+  /** Like {@link #create(String, String, String)}, named like the column with {@code _idx}. */
+  public IndexInfo create(String column, String type) {
+    return describe(jobs.create(column, type, null));
+  }
+
+  /**
+   * Indexes a column, or a field such as {@code a.b}, in one commit. An index of the same name,
+   * column and type is built anew.
+   *
+   * @param type {@code btree}, or {@code bitmap} for a column with few distinct values
+   */
+  public IndexInfo create(String column, String type, String name) {
+    return describe(jobs.create(column, type, name));
+  }
+
+  /** Brings every btree and bitmap up to date in one commit, or in none if they all are. */
+  public List<IndexInfo> optimize() {
+    return jobs.optimize(null).stream().map(this::describe).toList();
+  }
+
+  /** Brings one btree or bitmap up to date. */
+  public IndexInfo optimize(String name) {
+    return describe(jobs.optimize(name).get(0));
+  }
+
+  /** Commits the removal of an index of any type. */
+  public void drop(String name) {
+    jobs.drop(name);
+  }
+
+  /** The indexes of the newest version, whoever built them, by name. */
+  public List<IndexInfo> list() {
+    return IndexSummary.list(log, log.latest()).stream().map(IndexInfo::new).toList();
+  }
+
+  private IndexInfo describe(IndexJobs.Result result) {
+    return new IndexInfo(result.index());
+  }
+}
