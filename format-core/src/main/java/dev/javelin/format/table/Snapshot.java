@@ -1,11 +1,15 @@
 package dev.javelin.format.table;
 
 import dev.javelin.format.internal.arrow.ArrowSchemas;
+import dev.javelin.format.internal.change.FilterDeletion;
+import dev.javelin.format.internal.commit.Committer;
 import dev.javelin.format.internal.file.ReadSettings;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.manifest.TableLog;
 import dev.javelin.format.internal.scan.BlobTaker;
 import dev.javelin.format.internal.scan.RowTaker;
+import dev.javelin.format.internal.scan.ScanPlanner;
+import dev.javelin.format.internal.scan.ScanSpec;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
@@ -98,6 +102,29 @@ public final class Snapshot {
    */
   public Optional<Blob> blob(String column, long position) {
     return BlobTaker.open(log, manifest, reads, taker(), column, position).map(Blob::new);
+  }
+
+  /** A read of what the commits after {@code version}, up to this one, changed; 0 gives all. */
+  public Changes changesSince(long version) {
+    return new Changes(log, version, manifest, manifest.schema(), reads);
+  }
+
+  /**
+   * Commits the deletion of this version's matching rows, and returns the new version. If no row
+   * matches, it commits nothing and returns this one.
+   */
+  public Snapshot delete(Filter filter) {
+    manifest.checkWritable();
+    ScanSpec matching = FilterDeletion.spec(filter.bind(manifest.schema()));
+    return FilterDeletion.run(log.store(), ScanPlanner.single(log, manifest, matching), reads)
+        .commit(new Committer(log, manifest), log.store(), false)
+        .map(committed -> new Snapshot(log, committed, reads))
+        .orElse(this);
+  }
+
+  /** An update of this version's rows, to be committed as a new version. */
+  public Update update() {
+    return new Update(log, manifest, reads);
   }
 
   @Override

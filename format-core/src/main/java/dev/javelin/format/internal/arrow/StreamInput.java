@@ -13,7 +13,7 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 import org.jspecify.annotations.Nullable;
 
 /** A reader's rows. Each batch is copied before the next is loaded, since readers reuse buffers. */
-final class StreamInput extends ArrowInput implements RowFeed {
+public final class StreamInput extends ArrowInput implements RowFeed {
   private final ArrowReader reader;
   private final Dictionaries dictionaries = new Dictionaries(true);
   private @Nullable BatchImporter importer;
@@ -21,7 +21,7 @@ final class StreamInput extends ArrowInput implements RowFeed {
   private long batchesLoaded;
   private boolean ended;
 
-  StreamInput(ArrowReader reader) {
+  public StreamInput(ArrowReader reader) {
     super(rootOf(reader).getSchema(), reader);
     this.reader = reader;
   }

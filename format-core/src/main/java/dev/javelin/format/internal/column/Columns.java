@@ -4,8 +4,11 @@ import dev.javelin.format.error.UnsupportedFeatureException;
 import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.Kind;
 import dev.javelin.format.internal.schema.LogicalType;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
 
-/** Says which column holds which field. */
+/** Makes and compares columns of any class. */
 public final class Columns {
   private Columns() {}
 
@@ -24,6 +27,45 @@ public final class Columns {
       return new FixedListColumn(field.type().size(), create(field.child(0)));
     }
     return leaf(field.name(), field.type());
+  }
+
+  /** Whether rows of two columns of one shape are both null or hold the same bytes. */
+  public static boolean sameValue(Column a, int rowA, Column b, int rowB) {
+    if (a.isNull(rowA) || b.isNull(rowB)) {
+      return a.isNull(rowA) == b.isNull(rowB);
+    }
+    if (a instanceof FixedColumn x && b instanceof FixedColumn y) {
+      int width = x.width();
+      return sameBytes(x.data(), rowA * width, y.data(), rowB * width, width);
+    }
+    if (a instanceof BinaryColumn x && b instanceof BinaryColumn y) {
+      return x.length(rowA) == y.length(rowB)
+          && sameBytes(x.bytes(), x.start(rowA), y.bytes(), y.start(rowB), x.length(rowA));
+    }
+    if (a instanceof ListColumn x && b instanceof ListColumn y) {
+      return x.length(rowA) == y.length(rowB)
+          && sameItems(x.items(), x.start(rowA), y.items(), y.start(rowB), x.length(rowA));
+    }
+    if (a instanceof FixedListColumn x && b instanceof FixedListColumn y) {
+      int size = x.dimension();
+      return sameItems(x.items(), rowA * size, y.items(), rowB * size, size);
+    }
+    List<Column> children = ((StructColumn) a).children();
+    return IntStream.range(0, children.size())
+        .allMatch(i -> sameValue(children.get(i), rowA, ((StructColumn) b).child(i), rowB));
+  }
+
+  private static boolean sameBytes(byte[] a, int startA, byte[] b, int startB, int length) {
+    return Arrays.equals(a, startA, startA + length, b, startB, startB + length);
+  }
+
+  private static boolean sameItems(Column a, int firstA, Column b, int firstB, int count) {
+    for (int i = 0; i < count; i++) {
+      if (!sameValue(a, firstA + i, b, firstB + i)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private static Column leaf(String name, LogicalType type) {

@@ -25,7 +25,7 @@ public final class Options {
   public static final Options NONE = of(Map.of());
 
   private static final Pattern SIZE =
-      Pattern.compile("(\\d{1,20}(?:\\.\\d{1,9})?)\\s*(?:([kmgtp])(?:i?b?)|b|bytes?)?");
+      Pattern.compile("(\\d{1,20}(?:\\.\\d{1,20})?)\\s*(?:([kmgtp])(?:i?b?)|b|bytes?)?");
 
   /** Earlier layers win, under any alias. */
   private final List<Map<String, String>> layers;

@@ -17,6 +17,7 @@ import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.format.internal.stats.FileStatistics;
 import dev.javelin.format.internal.stats.Zone;
+import dev.javelin.format.storage.FileStatus;
 import dev.javelin.format.storage.ObjectStore;
 import java.util.HashMap;
 import java.util.List;
@@ -73,6 +74,17 @@ final class FragmentFiles implements AutoCloseable {
   /** The fields as they were when the file was written. */
   Schema storedSchema(DataFile file) {
     return open(file).reader().schema();
+  }
+
+  FileReader reader(DataFile file) {
+    return open(file).reader();
+  }
+
+  /** The size of the blob files in the folder that goes by a data file's name. */
+  long sidecarBytes(DataFile file) {
+    StoredFile stored = locator.dataFile(store, file);
+    String folder = stored.path().replaceFirst("\\.lance$", "");
+    return stored.store().list(folder).stream().mapToLong(FileStatus::size).sum();
   }
 
   /** The statistics of a field in its base file; none if it has none. */

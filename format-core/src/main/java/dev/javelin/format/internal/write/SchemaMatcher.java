@@ -21,13 +21,20 @@ import java.util.Optional;
  * <p>Types pair when their values mean the same, whatever the layout: small and large offsets, a
  * dictionary and its values, a list and a fixed-size list, a binary and a blob, text and JSON.
  */
-final class SchemaMatcher {
+public final class SchemaMatcher {
   private SchemaMatcher() {}
 
   /** The table's schema; with {@code merge}, fields that only the input has follow, without ids. */
   static Schema forAppend(Schema stored, Schema incoming, boolean merge, FileVersion version) {
     return stored.withFields(
         new Appending(merge, version).fields(stored.fields(), incoming.fields(), ""));
+  }
+
+  /** The stored definitions of the input's columns, which must all be in the table. */
+  public static Schema forUpdate(Schema stored, Schema incoming, FileVersion version) {
+    List<Field> assigned =
+        incoming.fields().stream().map(field -> stored.resolve(List.of(field.name()))).toList();
+    return forAppend(new Schema(assigned), incoming, false, version);
   }
 
   /** The stored definitions in the input's order, if it has just the table's columns. */

@@ -1,0 +1,145 @@
+package dev.javelin.format.internal.change;
+
+import dev.javelin.format.error.InvalidInputException;
+import dev.javelin.format.internal.change.ChangeTask.Part;
+import dev.javelin.format.internal.change.CommitDiff.Rewritten;
+import dev.javelin.format.internal.manifest.Manifest;
+import dev.javelin.format.internal.manifest.TableLog;
+import dev.javelin.format.internal.scan.FragmentRows;
+import dev.javelin.format.internal.scan.ScanPlanner;
+import dev.javelin.format.internal.scan.ScanSpec;
+import dev.javelin.format.internal.scan.ScanTask;
+import dev.javelin.format.internal.schema.Field;
+import dev.javelin.format.internal.schema.Kind;
+import dev.javelin.format.internal.schema.LogicalType;
+import dev.javelin.format.internal.schema.Schema;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Plans the rows that a range of commits changed, in the columns of the range's last version. */
+public final class ChangeFeed {
+  public static final Field CHANGE_TYPE =
+      Field.of("_change_type", LogicalType.of(Kind.STRING)).withNullable(false);
+  public static final Field COMMIT_VERSION =
+      Field.of("_commit_version", LogicalType.of(Kind.INT64)).withNullable(false);
+
+  private final TableLog log;
+  private final long from;
+  private final Manifest last;
+
+  /** The commits after {@code from}, up to and including {@code last}; 0 includes the first. */
+  public ChangeFeed(TableLog log, long from, Manifest last) {
+    if (from < 0 || from > last.version()) {
+      throw new InvalidInputException(
+          "Changes after version %d up to version %d were asked for. The first must be from 0 to %d."
+              .formatted(from, last.version(), last.version()));
+    }
+    this.log = log;
+    this.from = from;
+    this.last = last;
+  }
+
+  /** What a {@link ChangeReader} returns. Any column may be null in rows older than it. */
+  public static Schema resultSchema(Schema projection) {
+    List<Field> fields = new ArrayList<>();
+    projection.fields().forEach(field -> fields.add(nullable(field)));
+    fields.add(CHANGE_TYPE);
+    fields.add(COMMIT_VERSION);
+    return projection.withFields(fields);
+  }
+
+  /** Tasks in commit order. Of the spec, the predicate and limit are not for use here. */
+  public List<ChangeTask> plan(ScanSpec spec, long splitBytes) {
+    Deque<List<ChangeTask>> commits = new ArrayDeque<>();
+    FieldLineage lineage = new FieldLineage(spec.projection());
+    for (Manifest after = last; after != null && after.version() > from; ) {
+      Manifest before = after.version() == 1 ? null : previous(after);
+      CommitDiff diff = new CommitDiff(log, before, after);
+      FieldLineage earlier = before == null ? lineage : lineage.before(before, after, diff.kind());
+      Side old = new Side(before == null ? after : before, earlier, spec);
+      commits.addFirst(tasks(diff, old, new Side(after, lineage, spec), splitBytes));
+      after = before;
+      lineage = earlier;
+    }
+    return commits.stream().flatMap(List::stream).toList();
+  }
+
+  private Manifest previous(Manifest after) {
+    Manifest before = log.findVersion(after.version() - 1);
+    if (before == null) {
+      throw new InvalidInputException(
+          ("The changes of version %d of %s cannot be told, because version %d was cleaned up or is"
+                  + " not on this branch. Start from version %d or later.")
+              .formatted(after.version(), log.location(), after.version() - 1, after.version()));
+    }
+    return before;
+  }
+
+  private static List<ChangeTask> tasks(CommitDiff diff, Side old, Side now, long splitBytes) {
+    long version = now.manifest.version();
+    List<ChangeTask> tasks = new ArrayList<>();
+    for (ChangeType type : ChangeType.values()) {
+      if (!diff.rows(type).isEmpty()) {
+        for (ScanTask scan :
+            (type.isOld() ? old : now).planner().split(diff.rows(type), splitBytes)) {
+          tasks.add(new ChangeTask(version, List.of(new Part(type, scan)), List.of()));
+        }
+      }
+    }
+    for (Rewritten rewritten : diff.rewritten()) {
+      List<FragmentRows> was = List.of(new FragmentRows(rewritten.before(), rewritten.rows()));
+      List<FragmentRows> is = List.of(new FragmentRows(rewritten.after(), rewritten.rows()));
+      tasks.add(
+          new ChangeTask(
+              version,
+              List.of(
+                  new Part(diff.imageType(true), old.planner().task(was)),
+                  new Part(diff.imageType(false), now.planner().task(is))),
+              List.of(
+                  old.planner(rewritten.columns()).task(was),
+                  now.planner(rewritten.columns()).task(is))));
+    }
+    return tasks;
+  }
+
+  private static Field nullable(Field field) {
+    if (field.isBlob() || field.kind() == Kind.MAP) {
+      return field.withNullable(true);
+    }
+    return field
+        .withNullable(true)
+        .withChildren(field.children().stream().map(ChangeFeed::nullable).toList());
+  }
+
+  /** One version, read in the feed's columns. */
+  private final class Side {
+    private final Manifest manifest;
+    private final FieldLineage lineage;
+    private final ScanSpec spec;
+    private @Nullable ScanPlanner planner;
+
+    Side(Manifest manifest, FieldLineage lineage, ScanSpec spec) {
+      this.manifest = manifest;
+      this.lineage = lineage;
+      this.spec = spec;
+    }
+
+    ScanPlanner planner() {
+      if (planner == null) {
+        planner = planner(lineage.in(manifest));
+      }
+      return planner;
+    }
+
+    ScanPlanner planner(Schema projection) {
+      ScanSpec plain =
+          ScanSpec.of(projection)
+              .withBatchRows(spec.batchRows())
+              .withChecksums(spec.verifyChecksums());
+      return new ScanPlanner(log, manifest, plain);
+    }
+  }
+}

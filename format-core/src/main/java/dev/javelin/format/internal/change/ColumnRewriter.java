@@ -1,0 +1,101 @@
+package dev.javelin.format.internal.change;
+
+import dev.javelin.format.internal.blob.BlobReferences;
+import dev.javelin.format.internal.blob.Blobs;
+import dev.javelin.format.internal.column.Batch;
+import dev.javelin.format.internal.commit.FragmentChange;
+import dev.javelin.format.internal.manifest.Fragment;
+import dev.javelin.format.internal.scan.StoredRows;
+import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.format.internal.write.FragmentWriter;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Writes a fragment's assigned columns again: new values where given, and old ones in between. */
+final class ColumnRewriter implements FragmentUpdater {
+  private static final long MERGED_BYTES = 1 << 20;
+
+  private final int physicalRows;
+  private final FragmentWriter writer;
+  private final StoredRows stored;
+  private final Batch old;
+  private final Batch merged;
+
+  /** Old blobs travel as references and new ones perhaps as bytes, which one column cannot mix. */
+  private final boolean hasBlobs;
+
+  private long mergedBytes;
+  private int oldFirstRow;
+  private int nextRow;
+
+  ColumnRewriter(UpdateContext context, Fragment fragment) {
+    Schema references = BlobReferences.mark(context.assigned());
+    physicalRows = fragment.physicalRows();
+    writer = context.columnWriter();
+    stored = context.storedRows(fragment, references);
+    old = new Batch(references);
+    merged = new Batch(context.assigned());
+    hasBlobs = Blobs.contains(context.assigned());
+  }
+
+  @Override
+  public void add(int[] rows, Batch values, int from, int count) {
+    for (int start = from, end = from; start < from + count; start = end) {
+      while (end < from + count && rows[end] - rows[start] == end - start) {
+        end++;
+      }
+      keepUpTo(rows[start]);
+      emit(values, start, end - start);
+    }
+  }
+
+  @Override
+  public FragmentChange finish(FragmentChange change, RoaringBitmap rows) {
+    keepUpTo(physicalRows);
+    flush();
+    stored.close();
+    return change.rewriteColumns(writer.finish().get(0).files().get(0), rows);
+  }
+
+  @Override
+  public void abort() {
+    writer.abort();
+    stored.close();
+  }
+
+  @Override
+  public UpdateMode mode() {
+    return UpdateMode.COLUMNS;
+  }
+
+  private void keepUpTo(int endRow) {
+    while (nextRow < endRow) {
+      if (nextRow >= oldFirstRow + old.rowCount()) {
+        oldFirstRow = nextRow;
+        stored.read(nextRow, old);
+      }
+      emit(old, nextRow - oldFirstRow, Math.min(endRow, oldFirstRow + old.rowCount()) - nextRow);
+    }
+  }
+
+  /** Gathers short runs, since each call of the writer has a cost of its own. */
+  private void emit(Batch source, int from, int count) {
+    nextRow += count;
+    if (hasBlobs) {
+      writer.write(source, from, count);
+      return;
+    }
+    merged.append(source, from, count);
+    mergedBytes += source.byteSize(from, count);
+    if (mergedBytes >= MERGED_BYTES) {
+      flush();
+    }
+  }
+
+  private void flush() {
+    if (merged.rowCount() > 0) {
+      writer.write(merged);
+    }
+    merged.clear();
+    mergedBytes = 0;
+  }
+}

@@ -1,0 +1,214 @@
+package dev.javelin.format.internal.change;
+
+import dev.javelin.format.internal.manifest.DataFile;
+import dev.javelin.format.internal.manifest.Deletions;
+import dev.javelin.format.internal.manifest.Fragment;
+import dev.javelin.format.internal.manifest.Manifest;
+import dev.javelin.format.internal.manifest.Overlay;
+import dev.javelin.format.internal.manifest.RowLineage;
+import dev.javelin.format.internal.manifest.TableLog;
+import dev.javelin.format.internal.manifest.Transaction;
+import dev.javelin.format.internal.scan.FragmentRows;
+import dev.javelin.format.internal.schema.Field;
+import dev.javelin.format.internal.schema.Schema;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.IntPredicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * The rows that one commit changed, from its manifest and the one before. It reads no data file.
+ */
+public final class CommitDiff {
+  /** Rows whose columns were rewritten with no record of which rows got new values. */
+  public record Rewritten(Fragment before, Fragment after, RoaringBitmap rows, Schema columns) {}
+
+  private final TableLog log;
+  private final Manifest after;
+  private final Transaction.Kind kind;
+  private final Map<ChangeType, List<FragmentRows>> changes = new EnumMap<>(ChangeType.class);
+  private final List<Rewritten> rewritten = new ArrayList<>();
+
+  /** {@code before} is null for the commit that created the table. */
+  public CommitDiff(TableLog log, @Nullable Manifest before, Manifest after) {
+    this.log = log;
+    this.after = after;
+    Transaction transaction = log.transaction(after);
+    kind = transaction.kind();
+    if (before == null) {
+      after.fragments().forEach(added -> add(ChangeType.INSERT, added, live(after, added)));
+    } else if (!transaction.preservesRows()) {
+      compare(before);
+    }
+  }
+
+  public Transaction.Kind kind() {
+    return kind;
+  }
+
+  /** Live rows: of the earlier version for deletes and pre-images, and otherwise of the later. */
+  public List<FragmentRows> rows(ChangeType type) {
+    return changes.getOrDefault(type, List.of());
+  }
+
+  public List<Rewritten> rewritten() {
+    return rewritten;
+  }
+
+  /** Whether every earlier row is still there as it was. */
+  public boolean onlyInserts() {
+    return rewritten.isEmpty()
+        && rows(ChangeType.DELETE).isEmpty()
+        && rows(ChangeType.UPDATE_PREIMAGE).isEmpty();
+  }
+
+  /** How an updated row's old or new values are reported: only a stable id makes them one row. */
+  ChangeType imageType(boolean old) {
+    if (after.stableRowIds()) {
+      return old ? ChangeType.UPDATE_PREIMAGE : ChangeType.UPDATE_POSTIMAGE;
+    }
+    return old ? ChangeType.DELETE : ChangeType.INSERT;
+  }
+
+  private void compare(Manifest before) {
+    List<FragmentRows> removed = new ArrayList<>();
+    List<FragmentRows> added = new ArrayList<>();
+    Set<Integer> continued = new HashSet<>();
+    for (Fragment old : before.fragments()) {
+      Fragment now = after.findFragment(old.id());
+      if (now == null || !isSameFragment(old, now)) {
+        removed.add(new FragmentRows(old, live(before, old)));
+        continue;
+      }
+      continued.add(old.id());
+      if (!old.equals(now)) {
+        RoaringBitmap wasLive = live(before, old);
+        RoaringBitmap isLive =
+            Objects.equals(old.deletionFile(), now.deletionFile()) ? wasLive : live(after, now);
+        removed.add(new FragmentRows(old, RoaringBitmap.andNot(wasLive, isLive)));
+        added.add(new FragmentRows(now, RoaringBitmap.andNot(isLive, wasLive)));
+        compareInPlace(before, old, now, RoaringBitmap.and(wasLive, isLive));
+      }
+    }
+    for (Fragment now : after.fragments()) {
+      if (!continued.contains(now.id())) {
+        added.add(new FragmentRows(now, live(after, now)));
+      }
+    }
+    if (before.stableRowIds() && after.stableRowIds() && kind != Transaction.Kind.OVERWRITE) {
+      new MovePairing(log, before, after).sort(removed, added, this::add);
+    } else {
+      removed.forEach(piece -> add(ChangeType.DELETE, piece.fragment(), piece.rows()));
+      added.forEach(piece -> add(ChangeType.INSERT, piece.fragment(), piece.rows()));
+    }
+  }
+
+  /** An overwrite gives out fragment ids again, and a restore can cross one. */
+  private boolean isSameFragment(Fragment old, Fragment now) {
+    if (kind == Transaction.Kind.OVERWRITE || old.physicalRows() != now.physicalRows()) {
+      return false;
+    }
+    return (kind != Transaction.Kind.RESTORE && kind != Transaction.Kind.UNKNOWN)
+        || paths(old.files(), id -> true).stream()
+            .anyMatch(paths(now.files(), id -> true)::contains);
+  }
+
+  private void compareInPlace(Manifest before, Fragment old, Fragment now, RoaringBitmap rows) {
+    if (rows.isEmpty() || old.allFiles().equals(now.allFiles())) {
+      return;
+    }
+    // A field that only one side has belongs to a schema change, which changes no row.
+    Set<Integer> oldIds = before.schema().flatten().map(Field::id).collect(Collectors.toSet());
+    Set<Integer> baseChanged = new HashSet<>();
+    RoaringBitmap overlaid = new RoaringBitmap();
+    for (Field leaf : after.schema().flatten().filter(f -> oldIds.contains(f.id())).toList()) {
+      if (!leaf.children().isEmpty() && !leaf.isBlob() && !leaf.isPacked()) {
+        continue;
+      }
+      IntPredicate isLeaf = id -> id == leaf.id();
+      if (!paths(old.files(), isLeaf).equals(paths(now.files(), isLeaf))) {
+        baseChanged.add(leaf.id());
+      }
+      overlaid.or(coverageOnlyIn(old, now, leaf.id()));
+      overlaid.or(coverageOnlyIn(now, old, leaf.id()));
+    }
+    if (baseChanged.isEmpty() && overlaid.isEmpty()) {
+      return;
+    }
+    RoaringBitmap known = after.stableRowIds() ? restamped(before, old, now) : new RoaringBitmap();
+    if (known.isEmpty() && !baseChanged.isEmpty()) {
+      Set<Integer> inOverlays = new HashSet<>(baseChanged);
+      for (Fragment side : List.of(old, now)) {
+        for (Overlay overlay : side.overlays()) {
+          oldIds.stream().filter(overlay.file()::holds).forEach(inOverlays::add);
+        }
+      }
+      Schema shared = after.schema().select(id -> inOverlays.contains(id) && isLeaf(id));
+      rewritten.add(new Rewritten(old, now, rows, shared));
+    } else {
+      RoaringBitmap updated = RoaringBitmap.and(known.isEmpty() ? overlaid : known, rows);
+      add(imageType(true), old, updated);
+      add(imageType(false), now, updated);
+    }
+  }
+
+  private boolean isLeaf(int fieldId) {
+    return after
+        .schema()
+        .byId(fieldId)
+        .filter(field -> field.children().isEmpty() || field.isBlob() || field.isPacked())
+        .isPresent();
+  }
+
+  private static RoaringBitmap coverageOnlyIn(Fragment side, Fragment other, int fieldId) {
+    RoaringBitmap rows = new RoaringBitmap();
+    Set<String> shared =
+        paths(other.overlays().stream().map(Overlay::file).toList(), id -> id == fieldId);
+    for (Overlay overlay : side.overlays()) {
+      if (!shared.contains(overlay.file().path())) {
+        rows.or(overlay.coverage(fieldId));
+      }
+    }
+    return rows;
+  }
+
+  private RoaringBitmap restamped(Manifest before, Fragment old, Fragment now) {
+    int count = old.physicalRows();
+    long[] was = new long[count];
+    long[] is = new long[count];
+    RowLineage.updatedAt(log.store(), log.locator(before), old).decode(0, count, was, 0);
+    RowLineage.updatedAt(log.store(), log.locator(after), now).decode(0, count, is, 0);
+    RoaringBitmap rows = new RoaringBitmap();
+    for (int row = 0; row < count; row++) {
+      if (was[row] != is[row]) {
+        rows.add(row);
+      }
+    }
+    return rows;
+  }
+
+  private static Set<String> paths(List<DataFile> files, IntPredicate fieldIds) {
+    return files.stream()
+        .filter(file -> file.holdsAny(fieldIds))
+        .map(DataFile::path)
+        .collect(Collectors.toSet());
+  }
+
+  private RoaringBitmap live(Manifest manifest, Fragment fragment) {
+    RoaringBitmap deleted = Deletions.read(log.store(), log.locator(manifest), fragment);
+    return RoaringBitmap.flip(deleted, 0L, fragment.physicalRows());
+  }
+
+  private void add(ChangeType type, Fragment fragment, RoaringBitmap rows) {
+    if (!rows.isEmpty()) {
+      changes.computeIfAbsent(type, key -> new ArrayList<>()).add(new FragmentRows(fragment, rows));
+    }
+  }
+}

@@ -1,0 +1,65 @@
+package dev.javelin.format.internal.change;
+
+import dev.javelin.format.internal.column.FixedColumn;
+import dev.javelin.format.internal.commit.FragmentChange;
+import dev.javelin.format.internal.expr.Predicate;
+import dev.javelin.format.internal.expr.Predicates;
+import dev.javelin.format.internal.file.ReadSettings;
+import dev.javelin.format.internal.manifest.Fragment;
+import dev.javelin.format.internal.manifest.RowAddress;
+import dev.javelin.format.internal.scan.FragmentRows;
+import dev.javelin.format.internal.scan.MetadataColumn;
+import dev.javelin.format.internal.scan.ScanReader;
+import dev.javelin.format.internal.scan.ScanSpec;
+import dev.javelin.format.internal.scan.ScanTask;
+import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.format.storage.ObjectStore;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Finds the rows that a delete or an overwrite by filter removes, one scan task at a time. */
+public final class FilterDeletion {
+  private FilterDeletion() {}
+
+  /** The scan to plan the tasks from. */
+  public static ScanSpec spec(Predicate predicate) {
+    return ScanSpec.of(Schema.of(MetadataColumn.ROW_ADDRESS.field())).withPredicate(predicate);
+  }
+
+  /** Writes nothing: tasks may share a fragment, so the commit writes the deletion files. */
+  public static RowChanges run(ObjectStore store, ScanTask task, ReadSettings settings) {
+    List<FragmentChange> changes = new ArrayList<>();
+    long deleted = 0;
+    for (FragmentRows piece : task.pieces()) {
+      Fragment fragment = piece.fragment();
+      boolean whole = piece.rows().getCardinality() == fragment.physicalRows();
+      if (whole && task.spec().predicate().equals(Predicates.TRUE)) {
+        changes.add(FragmentChange.of(fragment).deleteAll());
+        deleted += fragment.liveRows();
+        continue;
+      }
+      RoaringBitmap rows = matches(store, task.withPieces(List.of(piece)), settings);
+      if (!rows.isEmpty()) {
+        changes.add(FragmentChange.of(fragment).delete(rows));
+        deleted += rows.getCardinality();
+      }
+    }
+    return new RowChanges(changes, List.of(), deleted, 0, Map.of());
+  }
+
+  private static RoaringBitmap matches(ObjectStore store, ScanTask task, ReadSettings settings) {
+    RoaringBitmap rows = new RoaringBitmap();
+    try (ScanReader reader = new ScanReader(store, task, settings)) {
+      while (reader.next()) {
+        FixedColumn addresses = (FixedColumn) reader.batch().column(0);
+        for (int i = 0; i < addresses.size(); i++) {
+          rows.add(RowAddress.row(addresses.getLong(i)));
+        }
+      }
+    }
+    rows.runOptimize();
+    return rows;
+  }
+}

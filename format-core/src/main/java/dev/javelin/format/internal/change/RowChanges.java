@@ -1,0 +1,101 @@
+package dev.javelin.format.internal.change;
+
+import java.util.Iterator;
+import dev.javelin.format.error.CommitUnknownException;
+import dev.javelin.format.internal.commit.AbandonedFiles;
+import dev.javelin.format.internal.commit.Committer;
+import dev.javelin.format.internal.commit.FragmentChange;
+import dev.javelin.format.internal.commit.Update;
+import dev.javelin.format.internal.manifest.Fragment;
+import dev.javelin.format.internal.manifest.Manifest;
+import dev.javelin.format.internal.util.Wire;
+import dev.javelin.format.storage.ObjectStore;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Written but uncommitted row changes: one task's, or all of a statement's.
+ *
+ * @param updatedRows by the way in which they were stored
+ */
+public record RowChanges(
+    List<FragmentChange> changes,
+    List<Fragment> newFragments,
+    long deletedRows,
+    long insertedRows,
+    Map<UpdateMode, Long> updatedRows) {
+  public static RowChanges inserts(List<Fragment> fragments) {
+    long rows = fragments.stream().mapToLong(Fragment::physicalRows).sum();
+    return new RowChanges(List.of(), fragments, 0, rows, Map.of());
+  }
+
+  public static RowChanges join(List<RowChanges> parts) {
+    Map<UpdateMode, Long> updated = new EnumMap<>(UpdateMode.class);
+    for (RowChanges part : parts) {
+      part.updatedRows.forEach((mode, rows) -> updated.merge(mode, rows, Long::sum));
+    }
+    return new RowChanges(
+        parts.stream().flatMap(part -> part.changes.stream()).toList(),
+        parts.stream().flatMap(part -> part.newFragments.stream()).toList(),
+        parts.stream().mapToLong(RowChanges::deletedRows).sum(),
+        parts.stream().mapToLong(RowChanges::insertedRows).sum(),
+        updated);
+  }
+
+  /**
+   * Makes one commit, or none if nothing changed. The files are removed if it is certain to have
+   * failed.
+   *
+   * @param excludesInserts see {@link Update}
+   */
+  public Optional<Manifest> commit(
+      Committer committer, ObjectStore store, boolean excludesInserts) {
+    if (changes.isEmpty() && newFragments.isEmpty()) {
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(committer.commit(new Update(changes, newFragments, excludesInserts)));
+    } catch (CommitUnknownException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      abandon(store);
+      throw e;
+    }
+  }
+
+  /** Removes the files. Only for changes that are certain not to have been committed. */
+  public void abandon(ObjectStore store) {
+    changes.forEach(change -> change.abandon(store));
+    AbandonedFiles.remove(store, newFragments);
+  }
+
+  public byte[] toBytes() {
+    return new Wire.Writer()
+        .putList(changes, (out, change) -> out.putBytes(change.toBytes()))
+        .putList(newFragments, (out, fragment) -> out.putBytes(fragment.toBytes()))
+        .putLong(deletedRows)
+        .putLong(insertedRows)
+        .putList(List.of(UpdateMode.values()), (out, m) -> out.putLong(updatedRows(m)))
+        .toBytes();
+  }
+
+  public static RowChanges fromBytes(byte[] bytes) {
+    Wire.Reader reader = new Wire.Reader(bytes);
+    List<FragmentChange> changes = reader.getList(in -> FragmentChange.fromBytes(in.getBytes()));
+    List<Fragment> fragments = reader.getList(in -> Fragment.fromBytes(in.getBytes()));
+    long deleted = reader.getLong();
+    long inserted = reader.getLong();
+    Iterator<Long> counts = reader.getList(Wire.Reader::getLong).iterator();
+    Map<UpdateMode, Long> updated = new EnumMap<>(UpdateMode.class);
+    for (UpdateMode mode : UpdateMode.values()) {
+      updated.put(mode, counts.next());
+    }
+    return new RowChanges(changes, fragments, deleted, inserted, updated);
+  }
+
+  public long updatedRows(UpdateMode mode) {
+    return updatedRows.getOrDefault(mode, 0L);
+  }
+}

@@ -1,0 +1,40 @@
+package dev.javelin.format.internal.change;
+
+import dev.javelin.format.internal.file.ReadSettings;
+import dev.javelin.format.internal.manifest.Fragment;
+import dev.javelin.format.internal.manifest.Manifest;
+import dev.javelin.format.internal.manifest.TableLog;
+import dev.javelin.format.internal.scan.StoredRows;
+import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.format.internal.write.FragmentWriter;
+import dev.javelin.format.internal.write.WriteSettings;
+
+/**
+ * What all the writers of one statement share.
+ *
+ * @param read the version that the statement read
+ * @param assigned the whole top-level columns that updates bring values for
+ * @param jobId goes into every data file's name, so that a failed job can find what it left
+ */
+public record UpdateContext(
+    TableLog log,
+    Manifest read,
+    Schema assigned,
+    UpdateMode mode,
+    WriteSettings writeSettings,
+    ReadSettings readSettings,
+    String jobId) {
+  FragmentWriter rowWriter() {
+    return new FragmentWriter(log.store(), read.schema(), read.fileVersion(), writeSettings, jobId);
+  }
+
+  FragmentWriter columnWriter() {
+    return new FragmentWriter(
+        log.store(), assigned, read.fileVersion(), writeSettings.inOneFile(), jobId);
+  }
+
+  StoredRows storedRows(Fragment fragment, Schema projection) {
+    return new StoredRows(
+        log.store(), log.locator(read), fragment, read.schema(), projection, readSettings);
+  }
+}

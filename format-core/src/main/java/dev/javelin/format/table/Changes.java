@@ -1,0 +1,50 @@
+package dev.javelin.format.table;
+
+import dev.javelin.format.internal.arrow.BatchArrowReader;
+import dev.javelin.format.internal.change.ChangeFeed;
+import dev.javelin.format.internal.change.ChangeReader;
+import dev.javelin.format.internal.change.ChangeTask;
+import dev.javelin.format.internal.file.ReadSettings;
+import dev.javelin.format.internal.manifest.Manifest;
+import dev.javelin.format.internal.manifest.TableLog;
+import dev.javelin.format.internal.scan.Projections;
+import dev.javelin.format.internal.scan.ScanSpec;
+import dev.javelin.format.internal.schema.Schema;
+import java.util.List;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.ipc.ArrowReader;
+
+/**
+ * A read of the rows that some commits changed, in commit order. After the table's columns come
+ * {@code _change_type} and {@code _commit_version}. The type is {@code insert} or {@code delete};
+ * an update is {@code update_preimage} and {@code update_postimage} with stable row ids, and
+ * otherwise a delete and an insert. Immutable: {@link #columns} returns a new one.
+ */
+public final class Changes {
+  private final TableLog log;
+  private final long afterVersion;
+  private final Manifest last;
+  private final Schema projection;
+  private final ReadSettings reads;
+
+  Changes(TableLog log, long afterVersion, Manifest last, Schema projection, ReadSettings reads) {
+    this.log = log;
+    this.afterVersion = afterVersion;
+    this.last = last;
+    this.projection = projection;
+    this.reads = reads;
+  }
+
+  /** Reads only these of the table's columns, named as for {@link Scan#columns}. */
+  public Changes columns(String... names) {
+    return new Changes(
+        log, afterVersion, last, Projections.of(last.schema(), List.of(names)), reads);
+  }
+
+  /** Starts the read. The caller closes the reader. */
+  public ArrowReader toArrow(BufferAllocator allocator) {
+    List<ChangeTask> tasks =
+        new ChangeFeed(log, afterVersion, last).plan(ScanSpec.of(projection), Long.MAX_VALUE);
+    return new BatchArrowReader(new ChangeReader(log.store(), projection, tasks, reads), allocator);
+  }
+}

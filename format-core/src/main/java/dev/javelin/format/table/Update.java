@@ -1,0 +1,76 @@
+package dev.javelin.format.table;
+
+import dev.javelin.format.internal.arrow.StreamInput;
+import dev.javelin.format.internal.change.AddressedUpdate;
+import dev.javelin.format.internal.change.UpdateContext;
+import dev.javelin.format.internal.change.UpdateMode;
+import dev.javelin.format.internal.commit.Committer;
+import dev.javelin.format.internal.file.ReadSettings;
+import dev.javelin.format.internal.manifest.Manifest;
+import dev.javelin.format.internal.manifest.TableLog;
+import dev.javelin.format.internal.option.Options;
+import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.format.internal.write.SchemaMatcher;
+import dev.javelin.format.internal.write.WriteSettings;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.apache.arrow.vector.ipc.ArrowReader;
+
+/** Sets up an update of the rows of one version. Conflicts are judged from that version. */
+public final class Update {
+  private final TableLog log;
+  private final Manifest read;
+  private final ReadSettings reads;
+  private final Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+  Update(TableLog log, Manifest read, ReadSettings reads) {
+    this.log = log;
+    this.read = read;
+    this.reads = reads;
+  }
+
+  /**
+   * Sets {@code javelin.update_mode} ({@code auto}, {@code rows}, {@code columns} or {@code
+   * overlay}) or a limit such as {@code max_rows_per_file}. Table properties are the defaults.
+   */
+  public Update option(String key, String value) {
+    List<String> known = new ArrayList<>(WriteSettings.KEYS);
+    known.add(UpdateMode.KEY);
+    Options.of(Map.of(key, value)).refuseUnknown(known);
+    options.put(key, value);
+    return this;
+  }
+
+  /**
+   * Commits new values, and returns the new version; with no rows, it commits nothing and returns
+   * the old. It does not close the reader.
+   *
+   * @param rows a {@code _rowaddr} column, in the order that a scan gives it, and whole top-level
+   *     columns to assign
+   */
+  public Snapshot from(ArrowReader rows) {
+    read.checkWritable();
+    Options given = Options.of(options).withDefaults(read.config());
+    StreamInput input = new StreamInput(rows);
+    Schema assigned =
+        SchemaMatcher.forUpdate(
+            read.schema(), AddressedUpdate.valuesOf(input.schema()), read.fileVersion());
+    UpdateContext context =
+        new UpdateContext(
+            log,
+            read,
+            assigned,
+            UpdateMode.from(given),
+            WriteSettings.from(given),
+            reads,
+            UUID.randomUUID().toString().replace("-", ""));
+    Manifest committed =
+        AddressedUpdate.write(context, input)
+            .commit(new Committer(log, read), log.store(), false)
+            .orElse(read);
+    return new Snapshot(log, committed, reads);
+  }
+}
