@@ -193,6 +193,11 @@ public final class LanceTable {
     new RefChanges(log).dropBranch(name);
   }
 
+  /** A removal of this branch's old versions and unneeded files. */
+  public Cleanup cleanup() {
+    return new Cleanup(log);
+  }
+
   @Override
   public String toString() {
     return "LanceTable[" + log.location() + "]";

@@ -1,7 +1,7 @@
 package dev.javelin.format.internal.change;
 
-import dev.javelin.format.internal.blob.BlobReferences;
 import dev.javelin.format.error.InvalidInputException;
+import dev.javelin.format.internal.blob.BlobReferences;
 import dev.javelin.format.internal.column.Batch;
 import dev.javelin.format.internal.column.Column;
 import dev.javelin.format.internal.column.FixedColumn;

@@ -1,6 +1,5 @@
 package dev.javelin.format.internal.change;
 
-import java.util.Iterator;
 import dev.javelin.format.error.CommitUnknownException;
 import dev.javelin.format.internal.commit.AbandonedFiles;
 import dev.javelin.format.internal.commit.Committer;
@@ -11,6 +10,7 @@ import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.util.Wire;
 import dev.javelin.format.storage.ObjectStore;
 import java.util.EnumMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

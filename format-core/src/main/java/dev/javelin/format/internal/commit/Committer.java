@@ -71,6 +71,9 @@ public final class Committer {
     CommitFiles files = new CommitFiles(log.store());
     long needed = operation instanceof Restore restore ? restore.version() : Long.MAX_VALUE;
     try (VersionPin pin = VersionPin.hold(log, Math.min(needed, versionOf(read)))) {
+      if (operation instanceof Restore) {
+        CleanupRecord.checkStays(log, needed);
+      }
       return commit(operation, pin, files);
     } catch (CommitUnknownException e) {
       throw e;

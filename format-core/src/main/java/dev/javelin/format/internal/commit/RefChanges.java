@@ -27,6 +27,7 @@ public final class RefChanges {
     log.version(version);
     VersionPin pin = VersionPin.hold(log, version);
     try (pin) {
+      CleanupRecord.checkStays(log, version);
       refs.addTag(name, version);
     }
     return new Refs.Tag(name, log.branchName(), version);
@@ -45,6 +46,7 @@ public final class RefChanges {
     log.version(version).checkWritable();
     TableLog branch = log.branch(name);
     try (VersionPin pin = VersionPin.hold(log, version)) {
+      CleanupRecord.checkStays(log, version);
       if (!branch.versions().isEmpty()) { // Left by an interrupted create or drop.
         refs.checkNewBranch(name);
         removeFiles(name);

@@ -1,0 +1,95 @@
+package dev.javelin.format.table;
+
+import dev.javelin.format.internal.maintenance.CleanupJob;
+import dev.javelin.format.internal.maintenance.Retention;
+import dev.javelin.format.internal.maintenance.ThreadRunner;
+import dev.javelin.format.internal.manifest.TableLog;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sets up the removal of old versions, and of the files that nothing needs any more. A version goes
+ * only if every given limit allows it; with none, those over 7 days old go. The latest version
+ * stays, and so does whatever a tag or a branch needs.
+ */
+public final class Cleanup {
+  /** Requests mostly wait, so this does not depend on the processors. */
+  private static final int THREADS = 16;
+
+  private final TableLog log;
+  private @Nullable Long keepVersions;
+  private @Nullable Instant olderThan;
+  private boolean deleteUnverified;
+  private boolean dryRun;
+
+  Cleanup(TableLog log) {
+    this.log = log;
+  }
+
+  /** Keeps this many of the newest versions. */
+  public Cleanup keepVersions(long count) {
+    keepVersions = count;
+    return this;
+  }
+
+  /** Keeps the versions committed at or after a time. */
+  public Cleanup olderThan(Instant time) {
+    olderThan = time;
+    return this;
+  }
+
+  /**
+   * Also removes files under 7 days old that no version names. Those of a write in progress look
+   * the same, so use this only while nothing writes to the table.
+   */
+  public Cleanup deleteUnverified(boolean delete) {
+    deleteUnverified = delete;
+    return this;
+  }
+
+  /** Only reports what would be removed. */
+  public Cleanup dryRun(boolean dry) {
+    dryRun = dry;
+    return this;
+  }
+
+  /** Runs the cleanup. If it is interrupted, kept versions are whole and a rerun finishes it. */
+  public Result run() {
+    return new Result(
+        new CleanupJob(log, new ThreadRunner(THREADS))
+            .run(new Retention(keepVersions, olderThan), deleteUnverified, dryRun));
+  }
+
+  /** What a cleanup removed. */
+  public static final class Result {
+    private final CleanupJob.Result result;
+
+    private Result(CleanupJob.Result result) {
+      this.result = result;
+    }
+
+    public long oldVersions() {
+      return result.oldVersions();
+    }
+
+    /** Files of every kind, manifests included. */
+    public long filesRemoved() {
+      return result.filesRemoved();
+    }
+
+    public long bytesRemoved() {
+      return result.bytesRemoved();
+    }
+
+    /** The tags and branches that hold files which would otherwise have been removed. */
+    public List<String> retainedBy() {
+      return result.retainedBy();
+    }
+
+    @Override
+    public String toString() {
+      return result.toString();
+    }
+  }
+}
