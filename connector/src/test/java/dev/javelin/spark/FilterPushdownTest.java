@@ -40,7 +40,7 @@ class FilterPushdownTest extends PathTest {
           "x = double('NaN')",
           "x IN (double('NaN'), -2.5D)",
           "s > '\uFF5E'",
-          "s LIKE '50\\\\%%'",
+          "startswith(s, '50%')",
           "endswith(s, 'ig')",
           "NOT contains(s, '%')",
           "bytes >= X'F0'",

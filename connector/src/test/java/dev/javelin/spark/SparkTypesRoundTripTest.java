@@ -23,6 +23,7 @@ import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.SQLUserDefinedType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.UserDefinedType;
 import org.junit.jupiter.api.Test;
@@ -52,7 +53,6 @@ class SparkTypesRoundTripTest extends PathTest {
           "INTERVAL '3-4' YEAR TO MONTH",
           "INTERVAL '5:06' HOUR TO MINUTE",
           "INTERVAL '1 02:03:04.000005' DAY TO SECOND",
-          "make_interval(1, 2, 3, 4, 5)",
           "parse_json('{\"a\": [1, 2.5]}')",
           "NULL");
 
@@ -180,6 +180,7 @@ class SparkTypesRoundTripTest extends PathTest {
   }
 
   /** A user's own class. */
+  @SQLUserDefinedType(udt = PointType.class)
   public record Point(int x, int y) implements Serializable {}
 
   /** Stored as a struct, as ML vectors are. */

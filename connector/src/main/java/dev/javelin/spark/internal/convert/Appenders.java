@@ -3,7 +3,6 @@ package dev.javelin.spark.internal.convert;
 import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.internal.column.BinaryColumn;
 import dev.javelin.format.internal.column.Column;
-import dev.javelin.format.internal.column.FixedColumn;
 import dev.javelin.format.internal.column.FixedListColumn;
 import dev.javelin.format.internal.column.ListColumn;
 import dev.javelin.format.internal.column.StructColumn;
@@ -12,13 +11,11 @@ import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.MapData;
 import org.apache.spark.sql.types.ArrayType;
-import org.apache.spark.sql.types.CalendarIntervalType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.VariantType;
-import org.apache.spark.unsafe.types.CalendarInterval;
 import org.apache.spark.unsafe.types.VariantVal;
 
 /** Chooses the appender for a field, and builds those of nested types. */
@@ -127,17 +124,6 @@ final class Appenders {
             VariantVal variant = from.getVariant(ordinal);
             ((BinaryColumn) column.child(0)).appendValue(variant.getValue());
             ((BinaryColumn) column.child(1)).appendValue(variant.getMetadata());
-            column.advance(1);
-          });
-    }
-    if (type instanceof CalendarIntervalType) {
-      return of(
-          column,
-          (from, ordinal) -> {
-            CalendarInterval interval = from.getInterval(ordinal);
-            ((FixedColumn) column.child(0)).appendLong(interval.months);
-            ((FixedColumn) column.child(1)).appendLong(interval.days);
-            ((FixedColumn) column.child(2)).appendLong(interval.microseconds);
             column.advance(1);
           });
     }

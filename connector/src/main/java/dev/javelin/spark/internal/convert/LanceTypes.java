@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.types.ArrayType;
-import org.apache.spark.sql.types.CalendarIntervalType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DayTimeIntervalType;
@@ -164,9 +163,6 @@ public final class LanceTypes {
     }
     if (type instanceof VariantType) {
       return struct(name, TypeMarkers.VARIANT_PARTS);
-    }
-    if (type instanceof CalendarIntervalType) {
-      return struct(name, TypeMarkers.INTERVAL_PARTS);
     }
     throw new UnsupportedFeatureException(
         "Column '%s' has the type %s, which Javelin cannot store. Cast it to another type."

@@ -6,7 +6,6 @@ import dev.javelin.format.internal.schema.LogicalType;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.SparkThrowable;
-import org.apache.spark.sql.types.CalendarIntervalType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DayTimeIntervalType;
 import org.apache.spark.sql.types.PythonUserDefinedType;
@@ -25,11 +24,6 @@ final class TypeMarkers {
       List.of(
           Field.of("value", LogicalType.of(Kind.BINARY)),
           Field.of("metadata", LogicalType.of(Kind.BINARY)));
-  static final List<Field> INTERVAL_PARTS =
-      List.of(
-          Field.of("months", LogicalType.of(Kind.INT32)),
-          Field.of("days", LogicalType.of(Kind.INT32)),
-          Field.of("microseconds", LogicalType.of(Kind.INT64)));
 
   private TypeMarkers() {}
 
@@ -92,18 +86,11 @@ final class TypeMarkers {
   private static boolean canHold(Field field, DataType type) {
     Kind kind = field.kind();
     if (type instanceof VariantType) {
-      return hasParts(field, VARIANT_PARTS);
-    }
-    if (type instanceof CalendarIntervalType) {
-      return hasParts(field, INTERVAL_PARTS);
+      return kind == Kind.STRUCT && field.children().toString().equals(VARIANT_PARTS.toString());
     }
     return (type instanceof StringType && kind.isString() && !field.isBlob())
         || (type instanceof YearMonthIntervalType && kind == Kind.INT32)
         || (type instanceof DayTimeIntervalType && kind == Kind.DURATION)
         || (isTime(type) && kind == Kind.TIME64);
-  }
-
-  private static boolean hasParts(Field field, List<Field> parts) {
-    return field.kind() == Kind.STRUCT && field.children().toString().equals(parts.toString());
   }
 }

@@ -67,7 +67,7 @@ final class NestedVectors {
     }
   }
 
-  /** Also variants and calendar intervals, which Spark reads from a vector's children. */
+  /** Also variants, which Spark reads from a vector's children. */
   static final class Structs extends LanceVector {
     private final LanceVector[] children;
 
