@@ -27,7 +27,7 @@ public final class Lineitem {
 
   private Lineitem() {}
 
-  /** About six million rows for each unit of {@code scale}. */
+  /** About six million rows for each unit of {@code scale}, generated on the executors. */
   public static Dataset<Row> generate(SparkSession spark, double scale, int partitions) {
     FlatMapFunction<Long, Row> rowsOfPart =
         part ->
