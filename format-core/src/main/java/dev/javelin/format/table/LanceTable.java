@@ -17,6 +17,10 @@ import dev.javelin.format.storage.ObjectStore;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 
 /**
  * The place of a Lance table, which need not exist yet. It holds no version and nothing to close,
@@ -33,6 +37,9 @@ public final class LanceTable {
   /** For the footers and page metadata that scans and takes have read. */
   private static final long CACHE_BYTES = 64 << 20;
 
+  private static final int REQUESTS_AT_ONCE = 32;
+  private static final long IDLE_THREAD_SECONDS = 5;
+
   private final TableLog log;
   private final ReadSettings reads;
 
@@ -48,8 +55,9 @@ public final class LanceTable {
 
   /** The table at the root of a store. This reads nothing. */
   public static LanceTable open(ObjectStore store) {
+    ReadSettings reads = ReadSettings.DEFAULT.withCache(new ReadCache(CACHE_BYTES));
     return new LanceTable(
-        new TableLog(store), ReadSettings.DEFAULT.withCache(new ReadCache(CACHE_BYTES)));
+        new TableLog(store), store.isRemote() ? reads.withExecutor(requestThreads()) : reads);
   }
 
   /** The table's folder, as an absolute path or URI. */
@@ -205,6 +213,24 @@ public final class LanceTable {
 
   private Snapshot commit(Operation operation) {
     return new Snapshot(log, new Committer(log, log.latest()).commit(operation), reads);
+  }
+
+  /** Its threads end when idle, which is why a table needs no closing. */
+  private static Executor requestThreads() {
+    ThreadPoolExecutor pool =
+        new ThreadPoolExecutor(
+            REQUESTS_AT_ONCE,
+            REQUESTS_AT_ONCE,
+            IDLE_THREAD_SECONDS,
+            TimeUnit.SECONDS,
+            new LinkedBlockingQueue<>(),
+            task -> {
+              Thread thread = new Thread(task, "javelin-read-ahead");
+              thread.setDaemon(true);
+              return thread;
+            });
+    pool.allowCoreThreadTimeOut(true);
+    return pool;
   }
 
   private static List<StagedFragments> unwrap(List<StagedWrite> writes) {

@@ -145,7 +145,7 @@ public final class SchemaMatcher {
   /** Whether the two types pair, leaving their children aside. */
   private static boolean pairs(Field stored, Field incoming) {
     if (stored.isBlob() || incoming.isBlob()) {
-      return isBytes(stored) && isBytes(incoming);
+      return stored.isBlob() ? isBytes(incoming) : isBytes(stored) && !incoming.isBlobV2();
     }
     Kind given = incoming.kind();
     return switch (stored.kind()) {
