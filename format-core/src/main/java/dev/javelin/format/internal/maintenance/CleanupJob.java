@@ -13,6 +13,7 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
@@ -87,28 +88,31 @@ public final class CleanupJob {
 
     Refs refs = new Refs(log);
     Set<String> retainedBy = new TreeSet<>();
-    Set<Long> tagged = new TreeSet<>();
+    Set<Long> held = new TreeSet<>();
     for (Refs.Tag tag : refs.tags()) {
       if (Objects.equals(tag.branch(), log.branchName()) && doomed.contains(tag.version())) {
-        tagged.add(tag.version());
+        held.add(tag.version());
         retainedBy.add(tag.name());
       }
     }
     Set<String> needed = neededBy(log, doomed);
     Set<String> present =
         listed.stream().map(file -> FileNames.of(file.path())).collect(Collectors.toSet());
-    Set<String> heldByRefs = reach(log, tagged).names();
+    Set<String> heldByRefs = new HashSet<>();
     for (Refs.Branch branch : refs.branches()) {
       if (!branch.name().equals(log.branchName())) {
         Set<String> names = neededBy(log.branch(branch.name()), Set.of());
         if (names.stream().anyMatch(name -> present.contains(name) && !needed.contains(name))) {
           retainedBy.add(branch.name());
+          // The fork's version stays too: without it, nothing would vouch for these files later.
+          forkVersion(refs, branch).filter(doomed::contains).ifPresent(held::add);
         }
         heldByRefs.addAll(names);
       }
     }
     needed.addAll(heldByRefs);
-    doomed.removeAll(tagged);
+    needed.addAll(reach(log, held).names());
+    doomed.removeAll(held);
 
     Set<String> once = reach(log, doomed).names();
     earlier.forEach(record -> once.addAll(record.files()));
@@ -117,6 +121,19 @@ public final class CleanupJob {
         listed.stream().filter(file -> manifestPaths.contains(file.path())).toList(),
         listed.stream().filter(file -> isGarbage(file, needed, once, unnamedBefore)).toList(),
         List.copyOf(retainedBy));
+  }
+
+  /** The version of this branch from which another descends, through any others between. */
+  private Optional<Long> forkVersion(Refs refs, Refs.Branch branch) {
+    Set<String> visited = new HashSet<>();
+    for (Refs.Branch at = branch; at != null && visited.add(at.name()); ) {
+      String parent = at.parent();
+      if (Objects.equals(parent, log.branchName())) {
+        return Optional.of(at.parentVersion());
+      }
+      at = parent == null ? null : refs.findBranch(parent).orElse(null);
+    }
+    return Optional.empty();
   }
 
   private static boolean isGarbage(
