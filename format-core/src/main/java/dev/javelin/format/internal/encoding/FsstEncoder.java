@@ -7,10 +7,10 @@ import java.util.Arrays;
  * Replaces substrings of 1 to 8 bytes by one-byte codes, in the form that {@link FsstDecoder}
  * reads. {@link FsstTrainer} picks the symbols.
  *
- * <p>The longest symbol at a position is found with two look-ups and no branch: a hash of the first
- * three bytes leads to the only longer symbol that starts with them, and a table of all byte pairs
- * gives the shorter one to fall back on. Both yield a <em>match</em>: the code in bits 0 to 7, bit
- * 8 if the byte must be escaped, and the bytes covered from bit 12.
+ * <p>The longest symbol at a position is found with two look-ups: a hash of the first three bytes
+ * leads to the only longer symbol that starts with them, and a table of all byte pairs gives the
+ * shorter one to fall back on. Both yield a <em>match</em>: the code in bits 0 to 7, bit 8 if the
+ * byte must be escaped, and the bytes covered from bit 12.
  */
 public final class FsstEncoder {
   /** The stored size of a symbol table. */
@@ -132,11 +132,11 @@ public final class FsstEncoder {
     int second = middle;
     int firstOut = sink.size();
     int secondOut = secondStart;
-    while (middle - first > 1 && end - second > 1) {
+    while (first <= middle - 8 && second <= end - 8) {
       long firstWord = LittleEndian.getLong(in, first);
       long secondWord = LittleEndian.getLong(in, second);
-      int firstMatch = longest(pairs, prefixes, firstWord, middle - first);
-      int secondMatch = longest(pairs, prefixes, secondWord, end - second);
+      int firstMatch = longest(pairs, prefixes, firstWord);
+      int secondMatch = longest(pairs, prefixes, secondWord);
       firstOut = emit(firstMatch, firstWord, out, firstOut);
       secondOut = emit(secondMatch, secondWord, out, secondOut);
       first += firstMatch >>> LENGTH_SHIFT;
@@ -153,6 +153,12 @@ public final class FsstEncoder {
     long[] prefixes = byPrefix;
     int at = start;
     int outAt = position;
+    while (at <= end - 8) {
+      long word = LittleEndian.getLong(in, at);
+      int match = longest(pairs, prefixes, word);
+      outAt = emit(match, word, out, outAt);
+      at += match >>> LENGTH_SHIFT;
+    }
     while (end - at > 1) {
       long word = LittleEndian.getLong(in, at);
       int match = longest(pairs, prefixes, word, end - at);
@@ -167,20 +173,27 @@ public final class FsstEncoder {
     return remaining > 1 ? longest(byPair, byPrefix, word, remaining) : byByte[(int) word & 0xff];
   }
 
-  private static int longest(char[] pairs, long[] prefixes, long word, int remaining) {
+  private static int longest(char[] pairs, long[] prefixes, long word) {
     int bucket = bucket(word);
     int entry = (int) prefixes[bucket + 1];
-    long difference = (word ^ prefixes[bucket]) << entry;
     int longer = entry >>> 8;
-    int tooLong = (remaining - (longer >>> LENGTH_SHIFT)) >> 31;
-    int miss = (int) ((difference | -difference) >> 63) | tooLong;
-    return longer ^ ((longer ^ pairs[(int) word & 0xffff]) & miss);
+    int shorter = pairs[(int) word & 0xffff];
+    return (word ^ prefixes[bucket]) << entry == 0 ? longer : shorter;
   }
 
-  /** Always stores the literal byte after the code, and keeps it only after an escape. */
+  private static int longest(char[] pairs, long[] prefixes, long word, int remaining) {
+    int match = longest(pairs, prefixes, word);
+    int shorter = pairs[(int) word & 0xffff];
+    return match >>> LENGTH_SHIFT <= remaining ? match : shorter;
+  }
+
   private static int emit(int match, long word, byte[] out, int position) {
-    LittleEndian.putShort(out, position, (int) word << 8 | (match & 0xff));
-    return position + 1 + (match >>> 8 & 1);
+    out[position] = (byte) match;
+    if ((match & ESCAPED) == 0) {
+      return position + 1;
+    }
+    out[position + 1] = (byte) word;
+    return position + 2;
   }
 
   private static int bucket(long word) {

@@ -12,8 +12,8 @@ final class Cardinality {
   private Cardinality() {}
 
   static long estimate(BinaryColumn rows, int from, int count) {
-    return estimate(
-        count, i -> fingerprint(rows.bytes(), rows.start(from + i), rows.length(from + i)));
+    BinaryValues values = BinaryValues.of(rows, from, count);
+    return estimate(count, i -> fingerprint(values.data(), values.start(i), values.length(i)));
   }
 
   static long estimate(FixedValues values) {
@@ -26,11 +26,12 @@ final class Cardinality {
     int[] times = new int[seen.length];
     int distinct = 0;
     int runStarts = 0;
+    int end = 0;
     for (int i = 0; i < samples; i++) {
       // One row from each stretch, at an irregular place so that no period can hide repeats.
-      int first = (int) ((long) count * i / samples);
-      int stretch = (int) ((long) count * (i + 1) / samples) - first;
-      int row = first + (int) (mix(mix(i + 1L)) >>> 33) % stretch;
+      int first = end;
+      end = (int) ((long) count * (i + 1) / samples);
+      int row = first + (int) (((mix(mix(i + 1L)) >>> 32) * (end - first)) >>> 32);
       long print = fingerprints.applyAsLong(row);
       runStarts += row > 0 && fingerprints.applyAsLong(row - 1) == print ? 0 : 1;
       int slot = (int) (print >>> 40) & (seen.length - 1);
@@ -57,7 +58,7 @@ final class Cardinality {
   private static long fingerprint(byte[] in, int start, int length) {
     long print = mix(ValueDictionary.head(in, start, length) + length);
     if (length > 8) {
-      int step = Math.max(8, length / 8);
+      int step = Math.max(8, length / 3);
       for (int at = length - 8; at > 0; at -= step) {
         print = mix(print ^ LittleEndian.getLong(in, start + at));
       }

@@ -29,7 +29,7 @@ final class ConstantPages {
     }
     Extent repetition = sink.buffer(out);
     out.clear();
-    put(levels.definitions(), levels.count(), levels.maxDefinition(), version, scratch)
+    put(levels.definitions(), levels.count(), levels.highestDefinition(), version, scratch)
         .ifPresent(how -> layout.setDefCompression(how).setNumDefValues(levels.count()));
     return page(layout, List.of(repetition, sink.buffer(out)));
   }

@@ -12,6 +12,6 @@ final class FieldEncoders {
     if (version == FileVersion.V2_0) {
       return new ArrayEncoder(field, scratch);
     }
-    return new StructuralEncoder(Leaf.all(field, version), limits, scratch);
+    return new StructuralEncoder(field, version, limits, scratch);
   }
 }

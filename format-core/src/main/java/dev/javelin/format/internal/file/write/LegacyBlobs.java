@@ -43,7 +43,7 @@ final class LegacyBlobs {
       withoutNulls(levels.leaf(), levels.first(), count, i -> (long) levels.definition(i) << 16)
     };
     Leaf inner = new Leaf(leaf.field(), leaf.name(), List.of(), EncodingHints.NONE, leaf.version());
-    Levels none = new Levels(plain, 0, count, scratch);
+    Levels none = new Levels(plain, new boolean[1], 0, count, scratch);
     EncodedPage page =
         requireNonNull(new PageTask(inner, none, false, pageLimit, scratch, sink).encode(null));
     BlobLayout.Builder layout =

@@ -38,10 +38,12 @@ final class Levels {
   private int count;
   private int maxDefinition;
   private int maxVisible;
-  private boolean nullStructAboveList;
+  private int nullableAboveLists;
+  private int highestUsed;
+  private boolean misreadIfZipped;
 
   /** Fills the scratch's level buffers, which stay in use until the page is written. */
-  Levels(Column[] chain, int from, int rowCount, Scratch scratch) {
+  Levels(Column[] chain, boolean[] declaredNullable, int from, int rowCount, Scratch scratch) {
     this.chain = chain;
     int depth = chain.length;
     nullLevels = new int[depth];
@@ -60,7 +62,7 @@ final class Levels {
     first = starts[depth - 1];
     values = ends[depth - 1] - first;
     for (int d = depth - 1; d >= 0; d--) {
-      addLayer(d, starts[d], ends[d]);
+      addLayer(d, starts[d], ends[d], declaredNullable[d]);
     }
     rows = maxRepetition() > 0 ? rowCount : values;
     if (hasRepetition() || hasDefinition()) {
@@ -70,16 +72,22 @@ final class Levels {
     }
   }
 
-  private void addLayer(int depth, int from, int to) {
-    boolean nulls = chain[depth].nullCount(from, to - from) > 0;
-    if (nulls) {
-      nullLevels[depth] = ++maxDefinition;
+  private void addLayer(int depth, int from, int to, boolean declaredNullable) {
+    boolean hasNulls = chain[depth].nullCount(from, to - from) > 0;
+    boolean nulls = hasNulls || declaredNullable;
+    maxDefinition += nulls ? 1 : 0;
+    if (hasNulls) {
+      nullLevels[depth] = maxDefinition;
+      highestUsed = maxDefinition;
     }
     listsFrom[depth] = listsFrom[depth + 1];
     if (chain[depth] instanceof ListColumn list) {
       listsFrom[depth]++;
-      if (hasEmpty(list, from, to)) {
+      boolean empties = hasEmpty(list, from, to);
+      // Lance 7 loses count of the lists above one that it is told is all valid.
+      if (empties || (!nulls && depth > 0)) {
         emptyLevels[depth] = ++maxDefinition;
+        highestUsed = empties ? maxDefinition : highestUsed;
         layers.add(nulls ? REPDEF_NULL_AND_EMPTY_LIST : REPDEF_EMPTYABLE_LIST);
       } else {
         layers.add(nulls ? REPDEF_NULLABLE_LIST : REPDEF_ALL_VALID_LIST);
@@ -90,7 +98,7 @@ final class Levels {
     if (listsFrom[depth] == 0) {
       maxVisible = maxDefinition;
     } else {
-      nullStructAboveList |= nulls;
+      nullableAboveLists += nulls ? 1 : 0;
     }
   }
 
@@ -116,7 +124,9 @@ final class Levels {
       int end = Nesting.childSlot(column, slot + 1);
       if (column.isNull(slot) || start == end) {
         repetition.putShort(level);
-        definition.putShort(column.isNull(slot) ? nullLevels[depth] : emptyLevels[depth]);
+        int absent = column.isNull(slot) ? nullLevels[depth] : emptyLevels[depth];
+        definition.putShort(absent);
+        misreadIfZipped |= absent <= maxVisible + nullableAboveLists;
         count++;
       } else {
         shred(depth + 1, start, end, level, listsFrom[depth] - 1);
@@ -133,7 +143,7 @@ final class Levels {
     }
     if (hasDefinition()) {
       definition.putZeros(2 * entries);
-      if (maxVisible > 0) {
+      if (highestUsed > 0 && maxVisible > 0) {
         markNulls(depth, from, to);
       }
     }
@@ -219,8 +229,17 @@ final class Levels {
     return maxDefinition > 0;
   }
 
-  boolean hasNullStructAboveList() {
-    return nullStructAboveList;
+  /** The highest definition level that occurs, or 1: what packed levels need room for. */
+  int highestDefinition() {
+    return Math.max(1, highestUsed);
+  }
+
+  /**
+   * Whether Lance 7 would misread a full-zip page. It takes one level too many for a value's for
+   * each nullable struct above a list.
+   */
+  boolean misreadIfZipped() {
+    return misreadIfZipped;
   }
 
   byte[] repetitions() {

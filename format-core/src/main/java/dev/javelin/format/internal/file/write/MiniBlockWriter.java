@@ -103,7 +103,7 @@ final class MiniBlockWriter {
       layout.setRepCompression(streams.get(0).describe()).setRepetitionIndexDepth(1);
     }
     if (levels.hasDefinition()) {
-      streams.add(stream(levels.definitions(), levels.maxDefinition()));
+      streams.add(stream(levels.definitions(), levels.highestDefinition()));
       layout.setDefCompression(streams.get(streams.size() - 1).describe());
     }
     ByteSink words = new ByteSink();

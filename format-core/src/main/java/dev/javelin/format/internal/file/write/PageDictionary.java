@@ -41,9 +41,9 @@ final class PageDictionary {
       FixedValues values, int firstSlot, int limit, Leaf leaf, Scratch scratch) {
     ValueDictionary dictionary = new ValueDictionary();
     int[] keys = scratch.ints(values.count());
-    for (int i = 0; i < values.count(); i++) {
-      keys[i] = dictionary.keyOf(values.data(), values.at(i), values.width());
-      if (keys[i] >= limit) {
+    for (int from = 0; from < values.count(); from += ValueDictionary.BLOCK) {
+      dictionary.encode(values, from, Math.min(from + ValueDictionary.BLOCK, values.count()), keys);
+      if (dictionary.size() > limit) {
         return null;
       }
     }
@@ -53,6 +53,9 @@ final class PageDictionary {
   /** The entries of an encoded column that some of its slots use, in their order of appearance. */
   static PageDictionary ofUsed(
       BinaryColumn column, BinaryColumn all, int first, int count, Leaf leaf, Scratch scratch) {
+    if (count == column.size() && !column.mayHaveNulls()) {
+      return new PageDictionary(leaf, scratch, all, column.keys(), 0); // Built from just these.
+    }
     int[] renumbered = new int[all.size()];
     int[] used = new int[Math.min(count, all.size())];
     int size = 0;

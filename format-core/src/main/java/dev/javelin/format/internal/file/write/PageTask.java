@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Picks the layout and encoding of one page of one leaf from its data and hints, and writes it. */
 final class PageTask {
   /** Values this large are full-zip, so that fetching one reads nothing else. */
-  private static final int WIDE_VALUE = 256;
+  static final int WIDE_VALUE = 256;
 
   /** Among narrow values, one larger than this would make its chunk too costly to fetch. */
   private static final int MAX_NARROW_VALUE = 64 << 10;
@@ -186,11 +186,7 @@ final class PageTask {
     PageDictionary dictionary = null;
     if (all != null) {
       dictionary = PageDictionary.ofUsed(column, all, first, count, leaf, scratch);
-      long plainBytes = column.byteSize(first, count) - (long) Integer.BYTES * count;
-      if (!isDictionaryField()
-          && plainBytes <= pageLimit
-          && !hints.keepsDictionary(
-              dictionary.size(), dictionary.entries().bytes(), count, plainBytes)) {
+      if (!isDictionaryField() && isBetterPlain(column, dictionary)) {
         return plainBinary(flattened(column));
       }
     } else if (hints.allowsDictionary() && column.nullCount(first, count) < count) {
@@ -212,6 +208,17 @@ final class PageTask {
       return plainBinary(flattened(column));
     }
     return keys(dictionary);
+  }
+
+  /** Whether values that repeated at first have stopped doing so. */
+  private boolean isBetterPlain(BinaryColumn column, PageDictionary dictionary) {
+    if ((long) dictionary.size() * hints.divisor() <= count) {
+      return false;
+    }
+    long plainBytes = column.byteSize(first, count) - (long) Integer.BYTES * count;
+    return plainBytes <= pageLimit
+        && !hints.keepsDictionary(
+            dictionary.size(), dictionary.entries().bytes(), count, plainBytes);
   }
 
   private BinaryValues flattened(BinaryColumn column) {
@@ -353,7 +360,7 @@ final class PageTask {
     if (!fitsChunk(maxBytes)) {
       return true;
     }
-    if (hints.asksFor(Layout.MINIBLOCK) || levels.hasNullStructAboveList()) {
+    if (hints.asksFor(Layout.MINIBLOCK) || levels.misreadIfZipped()) {
       return false;
     }
     return hints.asksFor(Layout.FULLZIP)
@@ -362,11 +369,11 @@ final class PageTask {
   }
 
   /**
-   * Whether to write a full-zip page rather than divide the rows. Lance 7 misreads one that has a
-   * null struct above a list, so such rows are set apart where they can be.
+   * Whether to write a full-zip page rather than divide the rows. Rows that Lance 7 would misread
+   * in one are set apart where they can be.
    */
   private boolean mayZip(boolean preferred) {
-    return !divisible || (preferred && !levels.hasNullStructAboveList());
+    return !divisible || (preferred && !levels.misreadIfZipped());
   }
 
   private FullZipWriter fullZip() {

@@ -28,16 +28,20 @@ final class PendingField {
   /** Bounds how often the same rows are encoded for the sake of a tiny file limit. */
   private static final int MAX_MERGES = 64;
 
+  /** Pages of wide rows gain nothing from more, and a smaller buffer is cheaper to fill. */
+  private static final int WIDE_ROW_PAGE_BYTES = 12 << 20;
+
   private record Stretch(int end, long bytes) {}
 
   private final Field field;
   private final FieldEncoder encoder;
   private final FileOutput output;
-  private final long pageLimit;
+  private final long maxPageBytes;
   private final List<ColumnMetadata.Builder> columns = new ArrayList<>();
 
   private RowBuffer buffer;
   private Usage usage = new Usage();
+  private long pageLimit;
   private boolean lookedEarly;
   private int writtenRows;
   private long metadataBytes;
@@ -54,6 +58,7 @@ final class PendingField {
     this.field = field;
     this.encoder = encoder;
     this.output = output;
+    this.maxPageBytes = pageLimit;
     this.pageLimit = pageLimit;
     buffer = newBuffer();
     for (int column = 0, count = encoder.fieldIds().length; column < count; column++) {
@@ -88,6 +93,8 @@ final class PendingField {
     if (rowCost > pageRoom() && !lookedEarly) {
       lookedEarly = true;
       discoverDictionaries(EARLY_REPEATS);
+      boolean wide = usage.page >= (long) rows() * PageTask.WIDE_VALUE * 2;
+      pageLimit = wide ? Math.min(maxPageBytes, WIDE_ROW_PAGE_BYTES) : maxPageBytes;
     }
     if (overflowsPage(rowCost) && (!discoverDictionaries(1) || overflowsPage(rowCost))) {
       flush();

@@ -1,6 +1,8 @@
 package dev.javelin.format.internal.file.write;
 
 import dev.javelin.format.internal.column.Column;
+import dev.javelin.format.internal.file.FileVersion;
+import dev.javelin.format.internal.schema.Field;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -9,11 +11,13 @@ final class StructuralEncoder implements FieldEncoder {
   private static final String PAGE_TYPE = "/lance.encodings21.PageLayout";
 
   private final List<Leaf> leaves;
+  private final List<boolean[]> declaredNullable;
   private final long pageLimit;
   private final Scratch scratch;
 
-  StructuralEncoder(List<Leaf> leaves, FileLimits limits, Scratch scratch) {
-    this.leaves = leaves;
+  StructuralEncoder(Field field, FileVersion version, FileLimits limits, Scratch scratch) {
+    leaves = Leaf.all(field, version);
+    declaredNullable = leaves.stream().map(leaf -> DeclaredLayers.nullable(field, leaf)).toList();
     this.pageLimit = limits.pageBytes();
     this.scratch = scratch;
   }
@@ -51,7 +55,7 @@ final class StructuralEncoder implements FieldEncoder {
 
     /** Writes one page, or halves the rows until each part can be one. */
     void write(int from, int count, @Nullable PageDictionary shared) {
-      Levels levels = new Levels(chain, from, count, scratch);
+      Levels levels = new Levels(chain, declaredNullable.get(column), from, count, scratch);
       Leaf leaf = leaves.get(column);
       PageTask task = new PageTask(leaf, levels, count > 1, pageLimit, scratch, sink);
       EncodedPage page =

@@ -13,12 +13,19 @@ final class ValueDictionary {
   /** What a dictionary's own buffer and metadata add to a page. */
   static final int OVERHEAD_BYTES = 96;
 
+  /** The values to encode between two looks at the size. */
+  static final int BLOCK = 1024;
+
+  private static final int SUMMARY_BYTES = 16;
   private static final long MIX = 0x9E3779B97F4A7C15L;
 
   private final BinaryColumn values = new BinaryColumn();
 
   /** Keys plus one, by open addressing. */
-  private int[] slots = new int[64];
+  private int[] slots = new int[1 << 8];
+
+  /** Cuts a hash down to its first slot. */
+  private int shift = 32 - 8;
 
   /** Three words a key: first and last 8 bytes, then hash and length. Short values need no more. */
   private long[] summaries = new long[3 * 16];
@@ -34,7 +41,7 @@ final class ValueDictionary {
       return null;
     }
     ValueDictionary dictionary = new ValueDictionary();
-    int[] block = new int[Math.min(count, 1024)];
+    int[] block = new int[Math.min(count, BLOCK)];
     for (int done = 0; done < count; done += block.length) {
       int length = Math.min(block.length, count - done);
       dictionary.encode(rows, from + done, length, block);
@@ -79,41 +86,84 @@ final class ValueDictionary {
   long encode(BinaryColumn rows, int from, int count, int[] keys) {
     int[] offsets = rows.offsets();
     byte[] bytes = rows.bytes();
+    if (!rows.mayHaveNulls()) {
+      encode(bytes, offsets, from, count, keys);
+      return (long) offsets[from + count] - offsets[from];
+    }
     long total = 0;
     for (int i = 0; i < count; i++) {
-      if (rows.isNull(from + i)) {
-        keys[i] = 0;
-      } else {
-        int start = offsets[from + i];
-        int length = offsets[from + i + 1] - start;
-        keys[i] = keyOf(bytes, start, length);
-        total += length;
-      }
+      int length = offsets[from + i + 1] - offsets[from + i];
+      boolean isNull = rows.isNull(from + i);
+      keys[i] = isNull ? 0 : keyOf(bytes, offsets[from + i], length);
+      total += isNull ? 0 : length;
     }
     return total;
   }
 
+  private void encode(byte[] in, int[] offsets, int from, int count, int[] keys) {
+    for (int i = 0; i < count; i++) {
+      int start = offsets[from + i];
+      int length = offsets[from + i + 1] - start;
+      int key =
+          length > SUMMARY_BYTES
+              ? -1
+              : guess(head(in, start, length), tail(in, start, length), length);
+      keys[i] = key >= 0 ? key : keyOf(in, start, length);
+    }
+  }
+
+  /** Puts the keys of values {@code from} up to {@code to} at the same places in {@code keys}. */
+  void encode(FixedValues rows, int from, int to, int[] keys) {
+    byte[] in = rows.data();
+    int width = rows.width();
+    int start = rows.at(from);
+    for (int i = from; i < to; i++) {
+      int key =
+          width > SUMMARY_BYTES ? -1 : guess(head(in, start, width), tail(in, start, width), width);
+      keys[i] = key >= 0 ? key : keyOf(in, start, width);
+      start += width;
+    }
+  }
+
+  /** The key of a short value if it is in its first slot, as most repeats are, and otherwise -1. */
+  private int guess(long head, long tail, int length) {
+    int hash = hash((head + length) * MIX, tail);
+    int key = slots[hash >>> shift] - 1;
+    return key >= 0 && matches(key, head, tail, (long) hash << 32 | length) ? key : -1;
+  }
+
   int keyOf(byte[] in, int start, int length) {
     long head = head(in, start, length);
-    long tail = length > 8 ? LittleEndian.getLong(in, start + length - 8) : 0;
+    long tail = tail(in, start, length);
     long mixed = (head + length) * MIX;
     for (int at = 8; at < length - 8; at += 8) {
       mixed = (Long.rotateLeft(mixed, 29) ^ LittleEndian.getLong(in, start + at)) * MIX;
     }
-    int hash = (int) (((Long.rotateLeft(mixed, 29) ^ tail) * MIX) >>> 32);
+    int hash = hash(mixed, tail);
     long tag = (long) hash << 32 | length;
-    for (int slot = firstSlot(hash); ; slot = (slot + 1) & (slots.length - 1)) {
+    for (int slot = hash >>> shift; ; slot = (slot + 1) & (slots.length - 1)) {
       int key = slots[slot] - 1;
       if (key < 0) {
         values.appendValue(in, start, length);
         return register(slot, head, tail, tag);
       }
-      int at = 3 * key;
-      if (((summaries[at] ^ head) | (summaries[at + 1] ^ tail) | (summaries[at + 2] ^ tag)) == 0
-          && (length <= 16 || sameMiddle(key, in, start, length))) {
+      if (matches(key, head, tail, tag) && sameMiddle(key, in, start, length)) {
         return key;
       }
     }
+  }
+
+  private static int hash(long mixed, long tail) {
+    return (int) (((Long.rotateLeft(mixed, 29) ^ tail) * MIX) >>> 32);
+  }
+
+  private boolean matches(int key, long head, long tail, long tag) {
+    int at = 3 * key;
+    return ((summaries[at] ^ head) | (summaries[at + 1] ^ tail) | (summaries[at + 2] ^ tag)) == 0;
+  }
+
+  private static long tail(byte[] in, int start, int length) {
+    return length > 8 ? LittleEndian.getLong(in, start + length - 8) : 0;
   }
 
   /** The first 8 bytes of a value, padded with zeros. */
@@ -126,13 +176,13 @@ final class ValueDictionary {
   }
 
   private boolean sameMiddle(int key, byte[] in, int start, int length) {
-    int own = values.start(key);
-    return Arrays.equals(
-        values.bytes(), own + 8, own + length - 8, in, start + 8, start + length - 8);
-  }
-
-  private int firstSlot(int hash) {
-    return hash >>> Integer.numberOfLeadingZeros(slots.length - 1);
+    byte[] own = values.bytes();
+    int ownStart = values.start(key);
+    long difference = 0;
+    for (int at = 8; at < length - 8; at += 8) {
+      difference |= LittleEndian.getLong(own, ownStart + at) ^ LittleEndian.getLong(in, start + at);
+    }
+    return difference == 0;
   }
 
   private int register(int slot, long head, long tail, long tag) {
@@ -153,8 +203,9 @@ final class ValueDictionary {
 
   private void rehash() {
     slots = new int[slots.length * 2];
+    shift--;
     for (int key = 0; key < values.size(); key++) {
-      int slot = firstSlot((int) (summaries[3 * key + 2] >>> 32));
+      int slot = (int) (summaries[3 * key + 2] >>> 32) >>> shift;
       while (slots[slot] != 0) {
         slot = (slot + 1) & (slots.length - 1);
       }
