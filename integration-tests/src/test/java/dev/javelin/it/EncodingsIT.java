@@ -65,6 +65,7 @@ class EncodingsIT {
             in(NEW, "mini_block fixed_list", "fixed_list(2)<float>", i -> row(real(i), i)),
             in(NEW, "mini_block packed", packed("float"), i -> row(noise(i), real(i))),
             in("2.2", "full_zip packed", packed("string"), i -> row(noise(i), sentence(i, 2))),
+            in("2.2", "full_zip packed", packed("fixed_list(2)<int16>"), i -> row(i, row(i, -i))),
             in(NEW, "full_zip flat", "fixed_binary(300)", i -> bytes(i, 300)),
             in(NEW, "full_zip flat", "int64 {structural-encoding=fullzip}", i -> noise(i)),
             in(NEW, "full_zip fixed_list def", "fixed_list(96)<float>", EncodingsIT::embedding),

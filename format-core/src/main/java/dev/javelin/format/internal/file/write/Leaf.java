@@ -89,7 +89,8 @@ record Leaf(
   }
 
   private void checkPacked(Field child) {
-    Kind kind = child.kind();
+    boolean vector = child.kind() == Kind.FIXED_LIST;
+    Kind kind = vector ? child.type().element().kind() : child.kind();
     if (kind == Kind.BOOL
         || child.type().dictionaryKey() != null
         || !(kind.isFixedWidth() || kind.isVariableWidth())) {
@@ -97,8 +98,8 @@ record Leaf(
           "is a packed struct, which cannot hold its field '%s'. Remove %s from its metadata"
               .formatted(child, Field.PACKED));
     }
-    if (kind.isVariableWidth()) {
-      require22("a packed struct with a string or a binary");
+    if (vector || kind.isVariableWidth()) {
+      require22("a packed struct with a string, a binary or a fixed-size list");
     }
   }
 

@@ -3,6 +3,7 @@ package dev.javelin.format.internal.file.write;
 import dev.javelin.format.internal.column.BinaryColumn;
 import dev.javelin.format.internal.column.Column;
 import dev.javelin.format.internal.column.FixedColumn;
+import dev.javelin.format.internal.column.FixedListColumn;
 import dev.javelin.format.internal.column.StructColumn;
 import dev.javelin.format.internal.encoding.ByteSink;
 import dev.javelin.format.internal.proto.StructuralProto.CompressiveEncoding;
@@ -28,7 +29,7 @@ final class PackedStructs {
     this.count = count;
     int nullRows = column.nullCount(first, count);
     for (int i = 0; i < column.children().size(); i++) {
-      if (column.child(i).nullCount(first, count) > nullRows) {
+      if (column.child(i).nullCount(first, count) > nullRows || hasNullItem(column.child(i))) {
         throw leaf.refusal(
             "is a packed struct, which cannot hold the null in its field '%s'. Remove %s from its metadata"
                 .formatted(leaf.field().child(i).name(), Field.PACKED));
@@ -36,6 +37,19 @@ final class PackedStructs {
     }
   }
 
+  private boolean hasNullItem(Column field) {
+    if (field instanceof FixedListColumn list) {
+      for (int row = first; row < first + count; row++) {
+        if (!column.isNull(row)
+            && list.items().nullCount(row * list.dimension(), list.dimension()) > 0) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  /** The reference gives a struct with a fixed-size list the variable-width form. */
   boolean isFixedWidth() {
     return column.children().stream().allMatch(FixedColumn.class::isInstance);
   }
@@ -73,6 +87,10 @@ final class PackedStructs {
       for (int i = 0; i < column.children().size(); i++) {
         if (column.child(i) instanceof FixedColumn fixed) {
           out.put(fixed.data(), row * fixed.width(), fixed.width());
+        } else if (column.child(i) instanceof FixedListColumn list) {
+          FixedColumn items = (FixedColumn) list.items();
+          int width = list.dimension() * items.width();
+          out.put(items.data(), row * width, width);
         } else {
           BinaryColumn binary = (BinaryColumn) column.child(i);
           out.putWord(binary.length(row), lengthBytes(i));
@@ -90,6 +108,11 @@ final class PackedStructs {
       FieldEncoding.Builder field = FieldEncoding.newBuilder();
       if (column.child(i) instanceof FixedColumn fixed) {
         field.setValue(Encodings.flat(8 * fixed.width())).setBitsPerValue(8L * fixed.width());
+      } else if (column.child(i) instanceof FixedListColumn list) {
+        int itemBits = 8 * ((FixedColumn) list.items()).width();
+        field
+            .setValue(Encodings.fixedList(list.dimension(), false, Encodings.flat(itemBits)))
+            .setBitsPerValue((long) itemBits * list.dimension());
       } else {
         field.setValue(Encodings.variable(lengthBytes(i))).setBitsPerLength(8L * lengthBytes(i));
       }
