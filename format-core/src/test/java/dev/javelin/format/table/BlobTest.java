@@ -32,6 +32,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -237,8 +238,7 @@ class BlobTest {
   @Test
   void neighboursShareARequestAndBatchesStaySmall() throws IOException {
     FaultyStore store = new FaultyStore(folder);
-    Bytes value = bytes(100_000);
-    Rows rows = Rows.generate("b " + BLOB, 800, i -> row(value));
+    Rows rows = Rows.generate("b " + BLOB, 800, i -> row(bytes(100_000 + i % 2)));
     Snapshot table = create(LanceTable.open(store), "2.2", rows);
     store.resetCounts();
 
@@ -255,6 +255,11 @@ class BlobTest {
 
     assertThat(total).isEqualTo(800);
     assertThat(store.count(READ, ".blob")).isEqualTo(batches).isLessThan(400);
+
+    store.simulateNetwork(Duration.ZERO, Long.MAX_VALUE).resetCounts();
+    assertSameRows(scan(LanceTable.open(store).latest()), rows);
+    assertThat(store.count(READ, ".blob")).isLessThan(25);
+    assertThat(store.bytes(READ, ".blob")).isEqualTo(800 * 100_000 + 400);
   }
 
   @ParameterizedTest

@@ -16,6 +16,8 @@ final class BlobFieldReader implements FieldReader {
   /** A blob up to this size travels inside its reference, which saves a request for each. */
   private static final int MAX_CARRIED_BYTES = 64 << 10;
 
+  private static final int MAX_ROWS_AHEAD = 8192;
+  private static final int READ_AHEAD_BYTES = 4 << 20;
   private static final byte[] NO_HEAD = {};
   private static final byte[] BYTES_TAG = {BlobReferences.BYTES};
 
@@ -29,25 +31,55 @@ final class BlobFieldReader implements FieldReader {
 
   private int firstHeld;
 
+  /** On a remote store, the rows of a scan from {@link #firstAhead} on, with their bytes. */
+  private final Column ahead;
+
+  private int firstAhead;
+  private int scanStart;
+  private int scanEnd;
+
   BlobFieldReader(Field field, FieldReader stored, BlobFiles files) {
     this.field = field;
     this.stored = stored;
     this.files = files;
     this.loader = new BlobLoader(files);
+    this.ahead = Columns.create(field);
     this.held = Columns.create(Descriptors.replaceBlobs(field));
   }
 
   @Override
   public void read(int firstRow, int count, Column out) {
+    if (!files.isRemote() || firstRow < scanStart || firstRow + count > scanEnd) {
+      load(firstRow, count, out);
+      return;
+    }
+    int end = firstRow + count;
+    for (int row = firstRow, step; row < end; row += step) {
+      if (row < firstAhead || row >= firstAhead + ahead.size()) {
+        int rows = rowsWithin(row, Math.min(scanEnd - row, MAX_ROWS_AHEAD), READ_AHEAD_BYTES);
+        if (rows <= end - row) {
+          load(row, end - row, out);
+          return;
+        }
+        ahead.clear();
+        firstAhead = row;
+        load(row, rows, ahead);
+      }
+      step = Math.min(end, firstAhead + ahead.size()) - row;
+      out.append(ahead, row - firstAhead, step);
+    }
+  }
+
+  private void load(int firstRow, int count, Column out) {
     if (!holds(firstRow, count)) {
       hold(firstRow, count);
     }
-    BlobColumns.convert(field, held, firstRow - firstHeld, count, out, this::load);
+    BlobColumns.convert(field, held, firstRow - firstHeld, count, out, this::loadBlobs);
   }
 
   @Override
   public void read(int[] rows, int from, int count, Column out) {
-    BlobColumns.convert(field, pick(rows, from, count), 0, count, out, this::load);
+    BlobColumns.convert(field, pick(rows, from, count), 0, count, out, this::loadBlobs);
   }
 
   private Column pick(int[] rows, int from, int count) {
@@ -99,6 +131,8 @@ final class BlobFieldReader implements FieldReader {
 
   @Override
   public void willScan(int firstRow, int count) {
+    scanStart = firstRow;
+    scanEnd = firstRow + count;
     stored.willScan(firstRow, count);
   }
 
@@ -121,7 +155,7 @@ final class BlobFieldReader implements FieldReader {
     return valueOf(blob, descriptors, row).size();
   }
 
-  private void load(Field blob, Column descriptors, int from, boolean[] nulls, Column out) {
+  private void loadBlobs(Field blob, Column descriptors, int from, boolean[] nulls, Column out) {
     List<BlobLoader.@Nullable Value> values = new ArrayList<>(nulls.length);
     for (int i = 0; i < nulls.length; i++) {
       values.add(nulls[i] ? null : valueOf(blob, descriptors, from + i));

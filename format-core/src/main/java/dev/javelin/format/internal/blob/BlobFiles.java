@@ -23,6 +23,10 @@ public final class BlobFiles {
     this.locator = locator;
   }
 
+  boolean isRemote() {
+    return store.isRemote();
+  }
+
   FileReader dataFile() {
     return file;
   }
