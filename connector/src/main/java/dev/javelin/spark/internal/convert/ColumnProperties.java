@@ -7,9 +7,11 @@ import dev.javelin.format.internal.util.Spelling;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.MetadataBuilder;
 import org.apache.spark.sql.types.StructField;
@@ -36,7 +38,53 @@ public final class ColumnProperties {
           Map.entry("lance.rle-threshold", "lance-encoding:rle-threshold"),
           Map.entry("lance.bss", "lance-encoding:bss"));
 
+  /**
+   * What a column's property sets.
+   *
+   * @param column the column's dotted name
+   * @param key the key in its metadata
+   */
+  public record Target(String column, String key) {
+    /** Whether it decides what the column is, and not only how new pages are encoded. */
+    public boolean choosesType() {
+      return key.equals(Field.BLOB) || FieldKeys.ARROW_HINTS.contains(key);
+    }
+  }
+
   private ColumnProperties() {}
+
+  /** Refuses a key that is no column property, or a misspelt one. */
+  public static Target targetOf(String property) {
+    Matcher key = PROPERTY.matcher(property);
+    String setting = key.matches() ? key.group(2).toLowerCase(Locale.ROOT) : property;
+    String metadataKey = METADATA_KEYS.get(setting);
+    if (metadataKey == null) {
+      throw new InvalidInputException(
+          "Unknown column property '%s'.%s"
+              .formatted(property, Spelling.suggestion(setting, METADATA_KEYS.keySet())));
+    }
+    return new Target(key.group(1), metadataKey);
+  }
+
+  /** The properties that would give columns, and the fields of their structs, this metadata. */
+  public static Map<String, String> of(StructType columns) {
+    Map<String, String> properties = new TreeMap<>();
+    for (StructField column : columns.fields()) {
+      String prefix = QuotingUtils.quoteIfNeeded(column.name()) + ".";
+      Map<String, String> metadata = FieldMetadata.toLance(column.metadata());
+      METADATA_KEYS.forEach(
+          (setting, key) -> {
+            String value = metadata.get(key);
+            if (value != null) {
+              properties.put(prefix + setting, setting.equals(ENCODING) ? "blob" : value);
+            }
+          });
+      if (column.dataType() instanceof StructType struct) {
+        of(struct).forEach((key, value) -> properties.put(prefix + key, value));
+      }
+    }
+    return properties;
+  }
 
   /** Whether a key has the form of a column's property. */
   public static boolean isColumnProperty(String key) {
@@ -50,12 +98,7 @@ public final class ColumnProperties {
       Matcher key = PROPERTY.matcher(property.getKey());
       if (isColumnProperty(property.getKey()) && key.matches()) {
         String setting = key.group(2).toLowerCase(Locale.ROOT);
-        String metadataKey = METADATA_KEYS.get(setting);
-        if (metadataKey == null) {
-          throw new InvalidInputException(
-              "Unknown column property '%s'.%s"
-                  .formatted(key.group(), Spelling.suggestion(setting, METADATA_KEYS.keySet())));
-        }
+        String metadataKey = targetOf(key.group()).key();
         String value = property.getValue().strip().toLowerCase(Locale.ROOT);
         if (setting.equals(ENCODING) && !value.equals("blob")) {
           throw new InvalidInputException(
@@ -96,7 +139,8 @@ public final class ColumnProperties {
     return new StructType(fields);
   }
 
-  private static int position(StructType struct, String name) {
+  /** The field with this name, in any letter case if none has it exactly; or -1. */
+  public static int position(StructType struct, String name) {
     List<String> names = List.of(struct.fieldNames());
     return names.contains(name)
         ? names.indexOf(name)

@@ -13,7 +13,7 @@ public record ReadOptions(
   private static final String USE_SCALAR_INDEX = "use_scalar_index";
   private static final String VERIFY_CHECKSUMS = "verify_checksums";
 
-  static final List<String> KEYS =
+  public static final List<String> KEYS =
       List.of(BATCH_SIZE, PUSH_DOWN_FILTERS, USE_SCALAR_INDEX, VERIFY_CHECKSUMS);
 
   public static ReadOptions from(Options options) {

@@ -1,5 +1,6 @@
 package dev.javelin.spark.internal.table;
 
+import dev.javelin.format.error.LanceException;
 import dev.javelin.format.internal.manifest.Manifest;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,6 +45,15 @@ public final class CachedPlans {
       }
     } catch (Exception | LinkageError e) {
       LOG.warn("Data cached from {} may be stale. Unpersist it.", ref, e);
+    }
+  }
+
+  /** Refreshes after a job that may or may not have committed. It does not throw. */
+  public static void refresh(TableRef ref) {
+    try {
+      refresh(ref, ref.log().findLatest());
+    } catch (LanceException e) {
+      refresh(ref, null);
     }
   }
 

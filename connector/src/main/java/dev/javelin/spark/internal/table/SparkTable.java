@@ -13,7 +13,6 @@ import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import org.apache.spark.sql.connector.catalog.SupportsMetadataColumns;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.SupportsWrite;
@@ -69,7 +68,7 @@ public final class SparkTable implements SupportsRead, SupportsWrite, SupportsMe
 
   @Override
   public Map<String, String> properties() {
-    Map<String, String> properties = new TreeMap<>(loaded.config());
+    Map<String, String> properties = TableProperties.of(loaded);
     properties.put(TableCatalog.PROP_PROVIDER, "lance");
     properties.put(TableCatalog.PROP_LOCATION, ref.location().toString());
     return properties;

@@ -7,7 +7,10 @@ import dev.javelin.format.internal.manifest.TableLog;
 import dev.javelin.format.internal.option.Options;
 import dev.javelin.spark.internal.hadoop.TableLocation;
 import dev.javelin.spark.internal.options.OptionKeys;
+import dev.javelin.spark.internal.write.LanceWrite;
+import java.util.Map;
 import java.util.Optional;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +23,9 @@ public record TableRef(TableLocation location, TableLog log, @Nullable Manifest 
   /** The latest version of the main branch. This reads nothing, and the table need not exist. */
   public static TableRef of(String path) {
     TableLocation location = TableLocation.of(path);
-    return new TableRef(location, new TableLog(location.store()), null);
+    String application = SparkSession.active().sparkContext().applicationId();
+    TableLog log = new TableLog(location.store(), Map.of(LanceWrite.APPLICATION_ID, application));
+    return new TableRef(location, log, null);
   }
 
   public TableRef onBranch(String name) {

@@ -33,6 +33,7 @@ final class Clone {
     }
     manifest.indexes().replaceAll(index -> index.inBase(baseId));
 
+    draft.transaction().putAllProperties(target.commitProperties());
     TransactionProto.Clone.Builder record = draft.transaction().getCloneBuilder();
     record.setShallow(true).setSourceVersion(version.version()).setSourcePath(location);
     Optional.ofNullable(source.branchName()).ifPresent(record::setSourceName);

@@ -35,6 +35,7 @@ public final class Committer {
   public Committer(TableLog log, @Nullable Manifest read) {
     this.log = log;
     this.read = read;
+    properties.putAll(log.commitProperties());
   }
 
   /** Adds entries to the record of the commit. */

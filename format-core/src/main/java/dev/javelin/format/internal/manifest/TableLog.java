@@ -13,6 +13,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -30,17 +31,25 @@ public final class TableLog {
   private final ObjectStore root;
   private final ObjectStore store;
   private final @Nullable String branch;
+  private final Map<String, String> commitProperties;
 
   /** What the last listing showed; only a guess, until there has been one. */
   private volatile ManifestNaming naming = ManifestNaming.V2;
 
   /** The main branch of the table at the root of {@code store}, which need not exist yet. */
   public TableLog(ObjectStore store) {
-    this(store, null);
+    this(store, Map.of());
   }
 
-  private TableLog(ObjectStore root, @Nullable String branch) {
+  /** Like {@link #TableLog(ObjectStore)}, with entries that every commit through it records. */
+  public TableLog(ObjectStore store, Map<String, String> commitProperties) {
+    this(store, null, commitProperties);
+  }
+
+  private TableLog(
+      ObjectStore root, @Nullable String branch, Map<String, String> commitProperties) {
     this.root = root;
+    this.commitProperties = Map.copyOf(commitProperties);
     this.branch = branch;
     store = branch == null ? root : root.at(locationOf(branch));
   }
@@ -48,7 +57,14 @@ public final class TableLog {
   /** Another branch of this table; null and {@value #MAIN} stand for main. This does no I/O. */
   public TableLog branch(@Nullable String name) {
     return new TableLog(
-        root, name == null || name.equals(MAIN) ? null : RefNames.checkBranch(name));
+        root,
+        name == null || name.equals(MAIN) ? null : RefNames.checkBranch(name),
+        commitProperties);
+  }
+
+  /** What the record of every commit through this log says, such as who made it. */
+  public Map<String, String> commitProperties() {
+    return commitProperties;
   }
 
   /** Null for main. */

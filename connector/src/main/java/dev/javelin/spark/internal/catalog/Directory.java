@@ -1,0 +1,338 @@
+package dev.javelin.spark.internal.catalog;
+
+import dev.javelin.format.error.CorruptDataException;
+import dev.javelin.format.error.InvalidInputException;
+import dev.javelin.format.error.TableExistsException;
+import dev.javelin.format.error.TableNotFoundException;
+import dev.javelin.format.error.UnsupportedFeatureException;
+import dev.javelin.format.internal.commit.MapChanges;
+import dev.javelin.format.storage.ObjectStore;
+import dev.javelin.spark.internal.catalog.Registry.Entry;
+import dev.javelin.spark.internal.hadoop.TableLocation;
+import dev.javelin.spark.internal.table.TableNames;
+import dev.javelin.spark.internal.table.TableRef;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
+import org.apache.spark.sql.internal.SQLConf;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The names under one root, as Lance's directory namespace keeps them. A table of the top level is
+ * the folder {@code <name>.lance}; namespaces and all other tables are rows of the {@link
+ * Registry}.
+ */
+final class Directory {
+  private static final String SUFFIX = ".lance";
+  private static final String DEREGISTERED = "/.lance-deregistered";
+  private static final String EXTERNAL = "external";
+  private static final Pattern BAD_NAME =
+      Pattern.compile("(?s)\\s*|\\.\\.?|.*[/\\\\$:\\p{Cntrl}].*");
+  private static final Pattern OWN_FOLDER = Pattern.compile("[0-9a-f]{8}_[^/]+");
+
+  private final ObjectStore store;
+  private final Registry registry;
+
+  Directory(String root) {
+    store = TableLocation.of(root).store();
+    registry = new Registry(root());
+  }
+
+  String root() {
+    return store.location();
+  }
+
+  /** The folder that a name leads to, or null. It may hold no table. */
+  @Nullable String locate(List<String> given) {
+    checkName(given);
+    Map<String, Entry> entries = registry.entries();
+    List<String> name = tableName(entries, given);
+    Entry entry = entries.get(Registry.idOf(name));
+    if (entry != null && entry.isTable()) {
+      return folderOf(entry);
+    }
+    return name.size() == 1 && !isDeregistered(name.get(0)) ? plainFolder(name.get(0)) : null;
+  }
+
+  /** The names in a namespace, of which some may lead to no table yet. */
+  Set<String> tableNames(List<String> namespace) {
+    Map<String, Entry> entries = registry.entries();
+    return tableNames(entries, namespaceName(entries, namespace));
+  }
+
+  /** Finds a place for a new table, in {@code location} if that is given. */
+  Placement place(List<String> given, @Nullable String location) {
+    checkName(given);
+    Map<String, Entry> entries = registry.entries();
+    List<String> name = tableName(entries, given);
+    Entry declared = entries.get(Registry.idOf(name));
+    if (declared != null && !declared.isTable()) {
+      throw taken(name);
+    }
+    if (location != null) {
+      String folder = TableLocation.of(absolute(location)).toString();
+      if ((root() + "/").startsWith(folder + "/")) {
+        throw new InvalidInputException(
+            "LOCATION " + folder + " holds the whole catalog. Give the table a folder of its own.");
+      }
+      String stored =
+          folder.startsWith(root() + "/") ? folder.substring(root().length() + 1) : folder;
+      Entry entry = Entry.of(name, Entry.TABLE, stored, Map.of(EXTERNAL, "true"));
+      return new Placement(folder, () -> register(entry, declared), () -> {});
+    }
+    if (declared != null) {
+      return Placement.at(folderOf(declared));
+    }
+    if (name.size() == 1) {
+      return placePlain(name.get(0));
+    }
+    // Lance escapes other characters in a folder's name, and not the same way everywhere.
+    String readable = Registry.idOf(name).replaceAll("[^\\w$-]", "_");
+    String own = "%08x_%.200s".formatted(ThreadLocalRandom.current().nextInt(), readable);
+    return new Placement(
+        absolute(own),
+        () -> register(Entry.of(name, Entry.TABLE, own, Map.of()), null),
+        () -> TableFiles.remove(TableRef.of(absolute(own))));
+  }
+
+  /**
+   * Removes a name, and the table's files if the catalog chose their folder or if told to purge.
+   */
+  void drop(List<String> given, boolean purge) {
+    Map<String, Entry> entries = registry.entries();
+    List<String> name = tableName(entries, given);
+    Entry entry = entries.get(Registry.idOf(name));
+    if (entry == null || !entry.isTable()) {
+      TableFiles.remove(TableRef.of(plainFolder(last(name))));
+      return;
+    }
+    String folder = folderOf(entry);
+    boolean keepFiles = !purge && !isManaged(entry);
+    if (keepFiles && folder.equals(plainFolder(entry.id()))) {
+      store.put(name.get(0) + SUFFIX + DEREGISTERED, new byte[0]);
+    }
+    registry.change(rows -> rows.remove(entry.id(), entry));
+    if (!keepFiles) {
+      TableFiles.remove(TableRef.of(folder));
+    }
+  }
+
+  /** Changes one row of the registry. No file moves, so the folder must not spell either name. */
+  void rename(List<String> from, List<String> to) {
+    checkName(to);
+    Map<String, Entry> entries = registry.entries();
+    Entry entry = entries.get(Registry.idOf(tableName(entries, from)));
+    List<String> name = tableName(entries, to);
+    if (entry == null
+        || folderOf(entry).equals(plainFolder(entry.id()))
+        || (name.size() == 1 && isManaged(entry))) {
+      throw new UnsupportedFeatureException(
+          ("Cannot rename %s to %s: a table outside namespaces is the folder of its name, and a"
+                  + " folder cannot be moved safely while others may write to it. Copy the table with"
+                  + " CREATE TABLE ... AS SELECT, or stop its writers and move the folder yourself.")
+              .formatted(String.join(".", from), String.join(".", to)));
+    }
+    registry.change(
+        rows -> {
+          if (!rows.remove(entry.id(), entry)) {
+            throw new TableNotFoundException(
+                "Table " + String.join(".", from) + " was dropped or renamed meanwhile.");
+          }
+          add(
+              rows,
+              new Entry(Registry.idOf(name), entry.type(), entry.location(), entry.metadata()));
+        });
+  }
+
+  /** A namespace's properties, or null if there is no such namespace. */
+  @Nullable Map<String, String> namespace(List<String> name) {
+    if (name.isEmpty()) {
+      return Map.of(SupportsNamespaces.PROP_LOCATION, root());
+    }
+    Map<String, Entry> entries = registry.entries();
+    Entry entry = entries.get(Registry.idOf(namespaceName(entries, name)));
+    return entry == null || entry.isTable() || entry.name().size() != name.size()
+        ? null
+        : entry.properties();
+  }
+
+  Set<String> namespaceNames(List<String> parent) {
+    Map<String, Entry> entries = registry.entries();
+    return children(entries, namespaceName(entries, parent), Entry.NAMESPACE);
+  }
+
+  void createNamespace(List<String> given, Map<String, String> properties) {
+    checkName(given);
+    registry.change(
+        rows -> add(rows, Entry.of(namespaceName(rows, given), Entry.NAMESPACE, null, properties)));
+  }
+
+  void alterNamespace(List<String> given, MapChanges changes) {
+    registry.change(
+        rows ->
+            rows.computeIfPresent(
+                Registry.idOf(namespaceName(rows, given)),
+                (id, old) ->
+                    Entry.of(old.name(), old.type(), null, changes.applyTo(old.properties()))));
+  }
+
+  /** Drops a namespace, with all that it holds if told to cascade. False if it is not empty. */
+  boolean dropNamespace(List<String> given, boolean cascade) {
+    List<Entry> held = new ArrayList<>();
+    registry.change(
+        rows -> {
+          String id = Registry.idOf(namespaceName(rows, given));
+          held.clear();
+          rows.values().stream().filter(row -> row.id().startsWith(id + "$")).forEach(held::add);
+          if (cascade || held.isEmpty()) {
+            rows.remove(id);
+            held.forEach(row -> rows.remove(row.id()));
+          }
+        });
+    if (!cascade) {
+      return held.isEmpty();
+    }
+    held.stream()
+        .filter(row -> row.isTable() && isManaged(row))
+        .forEach(row -> TableFiles.remove(TableRef.of(folderOf(row))));
+    return true;
+  }
+
+  private Placement placePlain(String name) {
+    String folder = plainFolder(name);
+    if (isDeregistered(name)) {
+      throw new TableExistsException(
+          ("%s holds a table that was dropped without its files. Bring it back with CREATE TABLE"
+                  + " ... LOCATION, or remove the folder.")
+              .formatted(folder));
+    }
+    return Placement.at(folder);
+  }
+
+  private void register(Entry entry, @Nullable Entry replaced) {
+    registry.change(
+        rows -> {
+          if (replaced != null) {
+            rows.remove(replaced.id(), replaced);
+          }
+          add(rows, entry);
+        });
+    if (folderOf(entry).equals(plainFolder(entry.id()))) {
+      store.delete(entry.id() + SUFFIX + DEREGISTERED);
+    }
+  }
+
+  private static void add(Map<String, Entry> rows, Entry entry) {
+    List<String> parent = parent(entry.name());
+    Entry holder = rows.get(Registry.idOf(parent));
+    if (!parent.isEmpty() && (holder == null || holder.isTable())) {
+      throw new InvalidInputException(
+          "There is no namespace " + String.join(".", parent) + ". Create it first.");
+    }
+    if (rows.putIfAbsent(entry.id(), entry) != null) {
+      throw taken(entry.name());
+    }
+  }
+
+  /** Whether a catalog chose the folder, and not a user who registered a table. */
+  private boolean isManaged(Entry entry) {
+    String location = Objects.toString(entry.location(), "");
+    return !Boolean.parseBoolean(entry.properties().get(EXTERNAL))
+        && (location.equals(entry.id() + SUFFIX) || OWN_FOLDER.matcher(location).matches());
+  }
+
+  private Set<String> tableNames(Map<String, Entry> entries, List<String> namespace) {
+    Set<String> names = children(entries, namespace, Entry.TABLE);
+    for (String child : namespace.isEmpty() ? store.children("") : List.<String>of()) {
+      if (child.endsWith(SUFFIX + "/")) {
+        names.add(child.substring(0, child.length() - SUFFIX.length() - 1));
+      }
+    }
+    names.removeIf(BAD_NAME.asMatchPredicate());
+    return names;
+  }
+
+  /** A table's name in the letter case in which it is stored. */
+  private List<String> tableName(Map<String, Entry> entries, List<String> given) {
+    List<String> name = namespaceName(entries, parent(given));
+    name.add(spelling(last(given), tableNames(entries, name)));
+    return name;
+  }
+
+  private static List<String> namespaceName(Map<String, Entry> entries, List<String> given) {
+    List<String> name = new ArrayList<>();
+    given.forEach(level -> name.add(spelling(level, children(entries, name, Entry.NAMESPACE))));
+    return name;
+  }
+
+  private static String spelling(String given, Set<String> stored) {
+    if (stored.contains(given) || SQLConf.get().caseSensitiveAnalysis()) {
+      return given;
+    }
+    List<String> matches = stored.stream().filter(given::equalsIgnoreCase).toList();
+    if (matches.size() > 1) {
+      throw new InvalidInputException(
+          "'" + given + "' could be any of " + matches + ". Spell it as it is stored.");
+    }
+    return matches.isEmpty() ? given : matches.get(0);
+  }
+
+  private static Set<String> children(
+      Map<String, Entry> entries, List<String> parent, String type) {
+    return entries.values().stream()
+        .filter(entry -> entry.type().equals(type) && parent(entry.name()).equals(parent))
+        .map(entry -> last(entry.name()))
+        .collect(Collectors.toCollection(TreeSet::new));
+  }
+
+  private boolean isDeregistered(String name) {
+    return store.stat(name + SUFFIX + DEREGISTERED).isPresent();
+  }
+
+  private String plainFolder(String name) {
+    return root() + "/" + name + SUFFIX;
+  }
+
+  private String folderOf(Entry entry) {
+    String location = entry.location();
+    if (location == null || location.isBlank()) {
+      throw new CorruptDataException("The catalog has no location for table " + entry.id() + ".");
+    }
+    return absolute(location);
+  }
+
+  private String absolute(String location) {
+    return TableNames.isAbsolutePath(location) ? location : root() + "/" + location;
+  }
+
+  private static void checkName(List<String> name) {
+    for (String level : name) {
+      if (BAD_NAME.matcher(level).matches()) {
+        throw new InvalidInputException(
+            ("'%s' cannot name a table or namespace, which must not be blank, . or .., or hold"
+                    + " / \\ : $ or a control character. Name a path as lance.`/absolute/path`.")
+                .formatted(level));
+      }
+    }
+  }
+
+  private static TableExistsException taken(List<String> name) {
+    return new TableExistsException(
+        "A table or namespace named " + String.join(".", name) + " exists. Choose another name.");
+  }
+
+  private static List<String> parent(List<String> name) {
+    return name.subList(0, name.size() - 1);
+  }
+
+  private static String last(List<String> name) {
+    return name.get(name.size() - 1);
+  }
+}

@@ -1,0 +1,222 @@
+package dev.javelin.spark.internal.catalog;
+
+import dev.javelin.format.error.InvalidInputException;
+import dev.javelin.format.error.UnsupportedFeatureException;
+import dev.javelin.format.internal.commit.Committer;
+import dev.javelin.format.internal.commit.MapChanges;
+import dev.javelin.format.internal.commit.UpdateConfig;
+import dev.javelin.format.internal.manifest.Manifest;
+import dev.javelin.format.internal.manifest.TableLog;
+import dev.javelin.format.internal.schema.Field;
+import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.format.internal.write.FragmentWriter;
+import dev.javelin.format.internal.write.SchemaChange;
+import dev.javelin.spark.internal.convert.ColumnProperties;
+import dev.javelin.spark.internal.convert.LanceTypes;
+import dev.javelin.spark.internal.convert.SparkTypes;
+import dev.javelin.spark.internal.table.CachedPlans;
+import dev.javelin.spark.internal.table.TableProperties;
+import dev.javelin.spark.internal.table.TableRef;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.util.QuotingUtils;
+import org.apache.spark.sql.connector.catalog.TableCatalog;
+import org.apache.spark.sql.connector.catalog.TableChange;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.MetadataBuilder;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** One {@code ALTER TABLE} statement as one commit. Every change is checked before it. */
+final class TableAlteration {
+  private final Manifest read;
+  private final SchemaChange schema;
+  private final Map<String, @Nullable String> config = new HashMap<>();
+
+  private TableAlteration(Manifest read) {
+    this.read = read;
+    schema = new SchemaChange(read);
+  }
+
+  /** Returns the version that has the changes, which is no new one if they change nothing. */
+  static Manifest commit(TableRef ref, TableChange... changes) {
+    ref.checkWritable();
+    TableAlteration alteration = new TableAlteration(ref.manifest());
+    Arrays.stream(changes).forEach(alteration::apply);
+    Manifest committed = alteration.commit(ref.log());
+    CachedPlans.refresh(ref, committed);
+    return committed;
+  }
+
+  private Manifest commit(TableLog log) {
+    Map<String, String> after = MapChanges.of(config).applyTo(read.config());
+    if (!config.isEmpty()) {
+      TableProperties.checkValues(after);
+    }
+    Committer committer = new Committer(log, read);
+    if (!schema.schema().equals(read.schema())) {
+      FragmentWriter.check(schema.schema(), read.fileVersion());
+      return committer.config(config).commit(schema.toOperation());
+    }
+    return after.equals(read.config())
+        ? read
+        : committer.commit(new UpdateConfig(MapChanges.of(config)));
+  }
+
+  private void apply(TableChange change) {
+    if (change instanceof TableChange.SetProperty set) {
+      setProperty(set.property(), set.value());
+    } else if (change instanceof TableChange.RemoveProperty remove) {
+      setProperty(remove.property(), null);
+    } else if (change instanceof TableChange.ColumnChange column) {
+      applyToColumn(column, List.of(column.fieldNames()));
+    } else {
+      throw unsupported(change);
+    }
+  }
+
+  private void applyToColumn(TableChange.ColumnChange change, List<String> path) {
+    if (change instanceof TableChange.AddColumn add) {
+      add(path, add);
+    } else if (change instanceof TableChange.RenameColumn rename) {
+      schema.rename(path, rename.newName());
+    } else if (change instanceof TableChange.DeleteColumn delete) {
+      if (!delete.ifExists() || exists(path)) {
+        schema.drop(path);
+      }
+    } else if (change instanceof TableChange.UpdateColumnPosition move) {
+      move(path, move.position());
+    } else if (change instanceof TableChange.UpdateColumnNullability nullability) {
+      schema.setNullable(path, nullability.nullable());
+    } else if (change instanceof TableChange.UpdateColumnComment comment) {
+      schema.comment(path, comment.newComment());
+    } else if (change instanceof TableChange.UpdateColumnType type) {
+      keepType(path, type.newDataType());
+    } else {
+      throw unsupported(change);
+    }
+  }
+
+  private void add(List<String> path, TableChange.AddColumn add) {
+    if (add.defaultValue() != null) {
+      throw unsupported(add);
+    }
+    StructField column =
+        DataTypes.createStructField(path.get(path.size() - 1), add.dataType(), add.isNullable());
+    schema.add(
+        path.subList(0, path.size() - 1),
+        LanceTypes.toLance(add.comment() == null ? column : column.withComment(add.comment())));
+    if (add.position() != null) {
+      move(path, add.position());
+    }
+  }
+
+  private void move(List<String> path, TableChange.ColumnPosition position) {
+    schema.move(path, position instanceof TableChange.After after ? after.column() : null);
+  }
+
+  private void keepType(List<String> path, DataType wanted) {
+    DataType stored = SparkTypes.typeOf(schema.resolve(path));
+    if (!stored.equals(wanted)) {
+      throw new InvalidInputException(
+          ("Cannot change '%s' from %s to %s: that would rewrite its data. Add a column of the new"
+                  + " type, fill it with UPDATE, then drop the old one and rename the new.")
+              .formatted(String.join(".", path), stored.sql(), wanted.sql()));
+    }
+  }
+
+  private boolean exists(List<String> path) {
+    try {
+      schema.resolve(path);
+      return true;
+    } catch (InvalidInputException e) {
+      return false;
+    }
+  }
+
+  private void setProperty(String key, @Nullable String value) {
+    if (key.equalsIgnoreCase(TableProperties.PRIMARY_KEY)) {
+      schema.primaryKey(TableProperties.keyPaths(value == null ? "" : value));
+    } else if (ColumnProperties.isColumnProperty(key)) {
+      setColumnProperty(key, value);
+    } else if (key.equals(TableCatalog.PROP_LOCATION)) {
+      throw new UnsupportedFeatureException(
+          "A table's location cannot be changed. Give the other folder a name with CREATE TABLE ... LOCATION.");
+    } else {
+      if (value != null) {
+        TableProperties.checkSettable(read, key, value);
+      }
+      // Keys are read in any letter case, so only one spelling may stay.
+      read.config().keySet().stream()
+          .filter(key::equalsIgnoreCase)
+          .forEach(old -> config.put(old, null));
+      config.put(key, value);
+    }
+  }
+
+  private void setColumnProperty(String key, @Nullable String value) {
+    ColumnProperties.Target target = ColumnProperties.targetOf(key);
+    List<String> path = Schema.splitName(target.column());
+    Field field = schema.resolve(path);
+    if (!target.choosesType()) {
+      String folded = value == null ? null : value.strip().toLowerCase(Locale.ROOT);
+      schema.fieldMetadata(path, MapChanges.of(Collections.singletonMap(target.key(), folded)));
+      return;
+    }
+    StructField column = SparkTypes.toSpark(field);
+    StructType plain = new StructType().add(column);
+    String ownKey =
+        QuotingUtils.quoteIdentifier(field.name()) + key.substring(target.column().length());
+    StructField wanted =
+        value == null
+            ? column.copy(
+                column.name(),
+                column.dataType(),
+                column.nullable(),
+                new MetadataBuilder().withMetadata(column.metadata()).remove(target.key()).build())
+            : ColumnProperties.apply(plain, Map.of(ownKey, value)).fields()[0];
+    if (!LanceTypes.toLance(wanted).equals(LanceTypes.toLance(column))) {
+      retype(key, path, field, LanceTypes.toLance(wanted));
+    }
+  }
+
+  /**
+   * ADD COLUMN cannot say that a column is a vector or a blob, so one with no data may become one.
+   */
+  private void retype(String key, List<String> path, Field field, Field wanted) {
+    Set<Integer> ids = field.flatten().map(Field::id).collect(Collectors.toSet());
+    if (read.fragments().stream()
+        .flatMap(fragment -> fragment.allFiles().stream())
+        .anyMatch(file -> file.holdsAny(ids::contains))) {
+      throw new InvalidInputException(
+          ("Cannot change '%s': it decides the column's type, and the column has data. Add a new"
+                  + " column, set this property on it, then fill it with UPDATE.")
+              .formatted(key));
+    }
+    List<String> parent = path.subList(0, path.size() - 1);
+    String interim = UUID.randomUUID().toString();
+    List<String> added = Stream.concat(parent.stream(), Stream.of(interim)).toList();
+    schema
+        .add(parent, wanted.withName(interim))
+        .move(added, field.name())
+        .drop(path)
+        .rename(added, field.name());
+  }
+
+  private static UnsupportedFeatureException unsupported(TableChange change) {
+    return new UnsupportedFeatureException(
+        ("Lance tables have no default values, clustering or constraints, so %s is not supported."
+                + " Declare a key with the table property primary_key.")
+            .formatted(change.getClass().getSimpleName()));
+  }
+}

@@ -1,0 +1,33 @@
+package dev.javelin.spark.internal.extension;
+
+import dev.javelin.spark.internal.procedure.Procedures;
+import dev.javelin.spark.internal.table.TableNames;
+import java.util.List;
+import java.util.Locale;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedProcedure;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.connector.catalog.CatalogPlugin;
+import org.apache.spark.sql.connector.catalog.ProcedureCatalog;
+import scala.jdk.javaapi.CollectionConverters;
+
+/** Lets {@code CALL optimize(...)} work while the current catalog has no procedures. */
+final class BareCalls {
+  private BareCalls() {}
+
+  static LogicalPlan qualify(LogicalPlan node) {
+    if (!(node instanceof UnresolvedProcedure procedure)) {
+      return node;
+    }
+    List<String> parts = CollectionConverters.asJava(procedure.nameParts());
+    String name = parts.get(parts.size() - 1);
+    CatalogPlugin current = TableNames.catalogs().currentCatalog();
+    boolean bare =
+        parts.size() == 1
+            || (parts.size() == 2 && parts.get(0).equalsIgnoreCase(Procedures.NAMESPACE));
+    return bare
+            && !(current instanceof ProcedureCatalog)
+            && Procedures.names().contains(name.toLowerCase(Locale.ROOT))
+        ? PlanRule.renamed(node, List.of(TableNames.METASTORE_CATALOG, Procedures.NAMESPACE, name))
+        : node;
+  }
+}

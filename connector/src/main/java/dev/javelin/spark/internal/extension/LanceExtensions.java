@@ -1,0 +1,44 @@
+package dev.javelin.spark.internal.extension;
+
+import dev.javelin.spark.internal.procedure.Arguments;
+import dev.javelin.spark.internal.procedure.ChangesFunction;
+import dev.javelin.spark.internal.procedure.Parameter;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.SparkSessionExtensionsProvider;
+import org.apache.spark.sql.catalyst.FunctionIdentifier;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import scala.Tuple3;
+import scala.collection.immutable.Seq;
+import scala.jdk.javaapi.CollectionConverters;
+import scala.runtime.BoxedUnit;
+
+/** Spark finds this class in the jar and applies it to every session, with no setting. */
+public final class LanceExtensions implements SparkSessionExtensionsProvider {
+  @Override
+  public BoxedUnit apply(SparkSessionExtensions spark) {
+    spark.injectHintResolutionRule(session -> new PlanRule("LanceCatalogs", OwnCatalogs::register));
+    spark.injectHintResolutionRule(session -> PlanRule.perNode("LanceCalls", BareCalls::qualify));
+    spark.injectHintResolutionRule(session -> PlanRule.perNode("LanceReads", NamedReads::redirect));
+    spark.injectHintResolutionRule(
+        session -> PlanRule.perNode("LanceMergeSchema", MergeSchema::open));
+    spark.injectResolutionRule(session -> PlanRule.perNode("LanceDdl", MetastoreDdl::redirect));
+    spark.injectTableFunction(
+        tableFunction(ChangesFunction.NAME, ChangesFunction.PARAMETERS, ChangesFunction::plan));
+    return BoxedUnit.UNIT;
+  }
+
+  /** A table function whose arguments are constants, positional or named. */
+  private static Tuple3<
+          FunctionIdentifier, ExpressionInfo, scala.Function1<Seq<Expression>, LogicalPlan>>
+      tableFunction(
+          String name, List<Parameter> parameters, Function<Arguments, LogicalPlan> body) {
+    return new Tuple3<>(
+        new FunctionIdentifier(name),
+        new ExpressionInfo(LanceExtensions.class.getName(), name),
+        given -> body.apply(Arguments.bind(name, parameters, CollectionConverters.asJava(given))));
+  }
+}

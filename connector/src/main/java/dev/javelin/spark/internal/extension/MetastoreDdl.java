@@ -1,0 +1,54 @@
+package dev.javelin.spark.internal.extension;
+
+import dev.javelin.spark.internal.table.SparkTable;
+import dev.javelin.spark.internal.table.TableNames;
+import dev.javelin.spark.internal.table.TableProperties;
+import org.apache.spark.sql.catalyst.analysis.ResolvedIdentifier;
+import org.apache.spark.sql.catalyst.analysis.ResolvedTable;
+import org.apache.spark.sql.catalyst.plans.logical.AlterTableCommand;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.TableSpecBase;
+import org.apache.spark.sql.catalyst.plans.logical.V2CreateTablePlan;
+import org.apache.spark.sql.connector.catalog.CatalogPlugin;
+import org.apache.spark.sql.internal.SQLConf;
+
+/**
+ * Sends the statements that create or alter a Lance table of {@code spark_catalog} to our catalog.
+ */
+final class MetastoreDdl {
+  private MetastoreDdl() {}
+
+  static LogicalPlan redirect(LogicalPlan node) {
+    if (node instanceof V2CreateTablePlan create
+        && create.name() instanceof ResolvedIdentifier name
+        && new TableNames.Qualified(name.catalog(), name.identifier()).isInMetastore()
+        && usesLance(node)) {
+      return redirect(node, name);
+    }
+    if (node instanceof AlterTableCommand alter
+        && alter.table() instanceof ResolvedTable table
+        && table.table() instanceof SparkTable
+        && new TableNames.Qualified(table.catalog(), table.identifier()).isInMetastore()) {
+      return redirect(node, table);
+    }
+    return node;
+  }
+
+  private static LogicalPlan redirect(LogicalPlan statement, LogicalPlan target) {
+    CatalogPlugin ours = TableNames.catalogs().catalog(TableNames.METASTORE_CATALOG);
+    return PlanRule.with(
+        statement, LogicalPlan.class, PlanRule.with(target, CatalogPlugin.class, ours));
+  }
+
+  private static boolean usesLance(LogicalPlan create) {
+    for (int i = 0; i < create.productArity(); i++) {
+      if (create.productElement(i) instanceof TableSpecBase spec) {
+        return spec.provider().isDefined()
+            ? TableProperties.isLance(spec.provider().get())
+            : spec.serde().isEmpty()
+                && TableProperties.isLance(SQLConf.get().defaultDataSourceName());
+      }
+    }
+    return false;
+  }
+}

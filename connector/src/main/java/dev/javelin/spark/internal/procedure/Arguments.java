@@ -1,0 +1,152 @@
+package dev.javelin.spark.internal.procedure;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.javelin.format.error.InvalidInputException;
+import dev.javelin.format.internal.option.Options;
+import dev.javelin.format.internal.util.Spelling;
+import dev.javelin.spark.internal.table.TableNames;
+import dev.javelin.spark.internal.table.TableRef;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedAlias;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.NamedArgumentExpression;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.SubExprUtils;
+import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.connector.catalog.CatalogPlugin;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.jspecify.annotations.Nullable;
+import scala.Option;
+import scala.jdk.javaapi.CollectionConverters;
+
+/** The values given to a procedure or table function. A null counts as not given. */
+public final class Arguments {
+  private final Map<String, Literal> values;
+  private final @Nullable CatalogPlugin home;
+
+  Arguments(
+      String routine,
+      List<Parameter> parameters,
+      Map<String, Literal> given,
+      @Nullable CatalogPlugin home) {
+    this.values = new HashMap<>(given);
+    this.home = home;
+    values.values().removeIf(value -> value.value() == null);
+    for (Parameter parameter : parameters) {
+      if (parameter.required() && !values.containsKey(parameter.name())) {
+        throw new InvalidInputException(
+            "%s needs the argument %s. %s."
+                .formatted(routine, parameter.name(), parameter.comment()));
+      }
+    }
+  }
+
+  /** Binds and evaluates the positional and named arguments of a table function. */
+  public static Arguments bind(
+      String function, List<Parameter> parameters, List<Expression> given) {
+    List<String> names = parameters.stream().map(Parameter::name).toList();
+    Map<String, Literal> values = new HashMap<>();
+    boolean named = false;
+    for (Expression argument : given) {
+      String name;
+      Expression value = argument;
+      if (argument instanceof NamedArgumentExpression pair) {
+        named = true;
+        name = pair.key().toLowerCase(Locale.ROOT);
+        value = pair.value();
+      } else if (named || values.size() >= names.size()) {
+        throw new InvalidInputException(
+            "%s takes %s, with named arguments after positional ones.".formatted(function, names));
+      } else {
+        name = names.get(values.size());
+      }
+      if (!names.contains(name)) {
+        throw new InvalidInputException(
+            "%s has no argument '%s'; it takes %s.%s"
+                .formatted(function, name, names, Spelling.suggestion(name, names)));
+      }
+      if (values.put(name, evaluate(function, name, value)) != null) {
+        throw new InvalidInputException(function + " was given '" + name + "' twice.");
+      }
+    }
+    return new Arguments(function, parameters, values, null);
+  }
+
+  /** The table, on the branch that the argument {@code branch} names if there is one. */
+  public TableRef table() {
+    TableRef table = TableNames.resolve(text(Parameter.TABLE.name()), home);
+    Optional<String> branch = options().text(Parameter.BRANCH.name());
+    if (branch.isPresent() && table.pinned() != null) {
+      throw new InvalidInputException("A tag names one version of one branch. Leave out branch.");
+    }
+    return branch.map(table::onBranch).orElse(table);
+  }
+
+  /** Every value as text, to be parsed and checked like the options of a read or write. */
+  public Options options() {
+    Map<String, String> text = new HashMap<>();
+    values.forEach((name, value) -> text.put(name, asText(value)));
+    return Options.of(text);
+  }
+
+  /** A required argument as text. */
+  public String text(String name) {
+    return asText(requireNonNull(values.get(name)));
+  }
+
+  /** A value in the type in which it was given. */
+  public Optional<Literal> value(String name) {
+    return Optional.ofNullable(values.get(name));
+  }
+
+  /** A version of the table, given as a number or a tag; the latest if it is not given. */
+  public TableRef version(TableRef table, String name) {
+    return options()
+        .text(name)
+        .map(table::atVersion)
+        .orElseGet(() -> new TableRef(table.location(), table.log(), table.manifest()));
+  }
+
+  /** An array is its items with commas between them. */
+  private static String asText(Literal value) {
+    Option<String> zone = Option.apply(SQLConf.get().sessionLocalTimeZone());
+    String text = String.valueOf(new Cast(value, DataTypes.StringType, zone).eval(null));
+    return value.dataType() instanceof ArrayType ? text.substring(1, text.length() - 1) : text;
+  }
+
+  /** The optimizer gives expressions such as {@code current_date()} their values. */
+  private static Literal evaluate(String function, String name, Expression given) {
+    if (given instanceof Literal literal) {
+      return literal;
+    }
+    if (!given.deterministic()
+        || !given.references().isEmpty()
+        || SubqueryExpression.hasSubquery(given)
+        || SubExprUtils.containsOuter(given)) {
+      throw new InvalidInputException(
+          "The argument %s of %s must be a constant, not %s."
+              .formatted(name, function, given.sql()));
+    }
+    var spark = (org.apache.spark.sql.classic.SparkSession) SparkSession.active();
+    List<NamedExpression> columns = List.of(new UnresolvedAlias(given, Option.empty()));
+    LogicalPlan query =
+        new Project(CollectionConverters.asScala(columns).toList(), new OneRowRelation());
+    var execution = org.apache.spark.sql.classic.Dataset.ofRows(spark, query).queryExecution();
+    DataType type = execution.analyzed().schema().fields()[0].dataType();
+    return new Literal(execution.executedPlan().executeCollect()[0].get(0, type), type);
+  }
+}

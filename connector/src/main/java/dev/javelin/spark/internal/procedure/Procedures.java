@@ -1,0 +1,49 @@
+package dev.javelin.spark.internal.procedure;
+
+import dev.javelin.format.error.InvalidInputException;
+import dev.javelin.format.internal.util.Spelling;
+import dev.javelin.spark.internal.table.CachedPlans;
+import dev.javelin.spark.internal.table.TableRef;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.spark.sql.connector.catalog.CatalogPlugin;
+import org.apache.spark.sql.connector.catalog.procedures.UnboundProcedure;
+import org.apache.spark.sql.types.StructType;
+
+/** Every procedure. */
+public final class Procedures {
+  public static final String NAMESPACE = "system";
+
+  private static final List<Definition> ALL =
+      Stream.of(HistoryProcedures.ALL, IndexProcedures.ALL).flatMap(List::stream).toList();
+
+  private Procedures() {}
+
+  public static List<String> names() {
+    return ALL.stream().map(Definition::name).sorted().toList();
+  }
+
+  /** A procedure, which looks for the tables that it is given in {@code catalog} first. */
+  public static UnboundProcedure load(String name, CatalogPlugin catalog) {
+    return ALL.stream()
+        .filter(definition -> definition.name().equalsIgnoreCase(name))
+        .map(definition -> new SparkProcedure(definition, catalog, new StructType()))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new InvalidInputException(
+                    "There is no procedure '%s'; there are %s.%s"
+                        .formatted(name, names(), Spelling.suggestion(name, names()))));
+  }
+
+  /** Runs a job that may commit, and then refreshes what Spark has cached of the table. */
+  static <T> T change(TableRef table, Supplier<T> job) {
+    table.checkWritable();
+    try {
+      return job.get();
+    } finally {
+      CachedPlans.refresh(table);
+    }
+  }
+}

@@ -1,0 +1,65 @@
+package dev.javelin.spark.internal.procedure;
+
+import dev.javelin.format.error.LanceException;
+import dev.javelin.format.internal.maintenance.Task;
+import dev.javelin.format.internal.maintenance.TaskRunner;
+import dev.javelin.format.internal.manifest.TableLog;
+import dev.javelin.format.storage.ObjectStore;
+import dev.javelin.spark.internal.hadoop.StoreHandle;
+import dev.javelin.spark.internal.hadoop.TableLocation;
+import dev.javelin.spark.internal.table.TableRef;
+import java.time.Duration;
+import java.util.List;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.SparkSession;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs each round of a job as a Spark job, with one Spark task for each of its tasks. */
+public final class SparkRunner implements TaskRunner {
+  private static final Logger LOG = LoggerFactory.getLogger(SparkRunner.class);
+  private static final String DESCRIPTION = "spark.job.description";
+
+  private final JavaSparkContext spark =
+      JavaSparkContext.fromSparkContext(SparkSession.active().sparkContext());
+  private final TableLocation location;
+
+  public SparkRunner(TableRef table) {
+    location = table.location();
+  }
+
+  @Override
+  public List<byte[]> runEncoded(ObjectStore store, String description, List<byte[]> tasks) {
+    StoreHandle handle = location.handleFor(new TableLog(store));
+    String job = description + " (" + store.location() + ")";
+    String outer = spark.getLocalProperty(DESCRIPTION);
+    spark.setJobDescription(job);
+    LOG.info("{}: starting {} tasks", job, tasks.size());
+    long start = System.nanoTime();
+    try {
+      List<byte[]> results =
+          spark
+              .parallelize(tasks, tasks.size())
+              .map(task -> Task.execute(handle.open(), task))
+              .collect();
+      LOG.info(
+          "{}: finished {} tasks in {} ms",
+          job,
+          tasks.size(),
+          Duration.ofNanos(System.nanoTime() - start).toMillis());
+      return results;
+    } catch (Exception e) { // Spark wraps what a task threw in a checked exception.
+      if (e.getCause() instanceof LanceException cause) {
+        throw cause;
+      }
+      throw e;
+    } finally {
+      spark.setLocalProperty(DESCRIPTION, outer);
+    }
+  }
+
+  @Override
+  public int parallelism() {
+    return spark.defaultParallelism();
+  }
+}

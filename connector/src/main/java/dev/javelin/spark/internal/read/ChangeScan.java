@@ -1,0 +1,157 @@
+package dev.javelin.spark.internal.read;
+
+import dev.javelin.format.internal.change.ChangeFeed;
+import dev.javelin.format.internal.change.ChangeReader;
+import dev.javelin.format.internal.change.ChangeTask;
+import dev.javelin.format.internal.file.ReadSettings;
+import dev.javelin.format.internal.scan.ScanSpec;
+import dev.javelin.format.internal.schema.SchemaCodec;
+import dev.javelin.spark.internal.convert.SparkTypes;
+import dev.javelin.spark.internal.hadoop.StoreHandle;
+import dev.javelin.spark.internal.vector.BatchVectors;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.connector.read.Batch;
+import org.apache.spark.sql.connector.read.InputPartition;
+import org.apache.spark.sql.connector.read.PartitionReader;
+import org.apache.spark.sql.connector.read.PartitionReaderFactory;
+import org.apache.spark.sql.connector.read.Scan;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.jspecify.annotations.Nullable;
+
+/** A columnar scan of a change feed. Small changes share a task, and large ones are split. */
+public final class ChangeScan implements Scan, Batch {
+  private final String name;
+  private final ChangeFeed feed;
+  private final ScanSpec spec;
+  private final StoreHandle store;
+  private InputPartition @Nullable [] partitions;
+
+  public ChangeScan(String name, ChangeFeed feed, ScanSpec spec, StoreHandle store) {
+    this.name = name;
+    this.feed = feed;
+    this.spec = spec;
+    this.store = store;
+  }
+
+  @Override
+  public StructType readSchema() {
+    return SparkTypes.toSpark(ChangeFeed.resultSchema(spec.projection()));
+  }
+
+  @Override
+  public String description() {
+    return "LanceChanges " + name;
+  }
+
+  @Override
+  public Batch toBatch() {
+    return this;
+  }
+
+  @Override
+  public ColumnarSupportMode columnarSupportMode() {
+    return ColumnarSupportMode.SUPPORTED;
+  }
+
+  @Override
+  public synchronized InputPartition[] planInputPartitions() {
+    if (partitions == null) {
+      SQLConf settings = SQLConf.get();
+      List<ChangeTask> tasks = feed.plan(spec, settings.filesMaxPartitionBytes());
+      long total = tasks.stream().mapToLong(ChangeTask::estimatedBytes).sum();
+      long share = ScanPartition.splitBytes(total, tasks.size());
+      if (tasks.stream().anyMatch(task -> task.estimatedBytes() > share)) {
+        tasks = feed.plan(spec, share);
+      }
+      partitions = pack(tasks, share, settings.filesOpenCostInBytes());
+    }
+    return partitions;
+  }
+
+  @Override
+  public PartitionReaderFactory createReaderFactory() {
+    return new Readers(store);
+  }
+
+  private InputPartition[] pack(List<ChangeTask> tasks, long share, long openCost) {
+    List<List<ChangeTask>> groups = new ArrayList<>();
+    long bytes = 0;
+    for (ChangeTask task : tasks) {
+      if (groups.isEmpty() || bytes + task.estimatedBytes() > share) {
+        groups.add(new ArrayList<>());
+        bytes = 0;
+      }
+      groups.get(groups.size() - 1).add(task);
+      bytes += task.estimatedBytes() + openCost;
+    }
+    return groups.stream().map(group -> new Partition(spec, group)).toArray(InputPartition[]::new);
+  }
+
+  /** Bytes, so that any of Spark's serializers can send it. */
+  private static final class Partition implements InputPartition {
+    private static final long serialVersionUID = 1L;
+
+    private final byte[] projection;
+    private final byte[][] tasks;
+    private final boolean verifyChecksums;
+
+    Partition(ScanSpec spec, List<ChangeTask> tasks) {
+      this.projection = SchemaCodec.toBytes(spec.projection());
+      this.tasks = tasks.stream().map(ChangeTask::toBytes).toArray(byte[][]::new);
+      this.verifyChecksums = spec.verifyChecksums();
+    }
+  }
+
+  private static final class Readers implements PartitionReaderFactory {
+    private static final long serialVersionUID = 1L;
+
+    private final StoreHandle store;
+
+    Readers(StoreHandle store) {
+      this.store = store;
+    }
+
+    @Override
+    public boolean supportColumnarReads(InputPartition partition) {
+      return true;
+    }
+
+    @Override
+    public PartitionReader<ColumnarBatch> createColumnarReader(InputPartition given) {
+      Partition partition = (Partition) given;
+      ChangeReader reader =
+          new ChangeReader(
+              store.open(),
+              SchemaCodec.fromBytes(partition.projection),
+              Arrays.stream(partition.tasks).map(ChangeTask::fromBytes).toList(),
+              ReadSettings.DEFAULT.withChecksums(partition.verifyChecksums));
+      BatchVectors vectors = new BatchVectors(reader.schema());
+      return new PartitionReader<>() {
+        @Override
+        public boolean next() {
+          return reader.next();
+        }
+
+        @Override
+        public ColumnarBatch get() {
+          return vectors.wrap(reader.batch());
+        }
+
+        @Override
+        public void close() {
+          reader.close();
+        }
+      };
+    }
+
+    @Override
+    public PartitionReader<InternalRow> createReader(InputPartition partition) {
+      throw new UnsupportedOperationException("Lance scans are columnar.");
+    }
+  }
+}

@@ -1,0 +1,87 @@
+package dev.javelin.spark.internal.table;
+
+import dev.javelin.format.error.InvalidInputException;
+import dev.javelin.format.internal.change.ChangeFeed;
+import dev.javelin.format.internal.manifest.Manifest;
+import dev.javelin.format.internal.option.Options;
+import dev.javelin.format.internal.schema.Field;
+import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.spark.internal.convert.SparkTypes;
+import dev.javelin.spark.internal.options.ReadOptions;
+import dev.javelin.spark.internal.read.ChangeScan;
+import dev.javelin.spark.internal.read.ScanColumns;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.spark.sql.connector.catalog.SupportsRead;
+import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.read.Scan;
+import org.apache.spark.sql.connector.read.ScanBuilder;
+import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+
+/** The rows that a range of commits changed. */
+public final class ChangesTable implements SupportsRead {
+  private final TableRef last;
+  private final long from;
+  private final ChangeFeed feed;
+
+  /** The commits after version {@code from}, up to the one that {@code last} is pinned to. */
+  public ChangesTable(TableRef last, long from) {
+    this.last = last;
+    this.from = from;
+    feed = new ChangeFeed(last.log(), from, last.manifest());
+    for (Field added : List.of(ChangeFeed.CHANGE_TYPE, ChangeFeed.COMMIT_VERSION)) {
+      if (Schema.find(last.manifest().schema().fields(), added.name()).isPresent()) {
+        throw new InvalidInputException(
+            "The change feed adds a column %s, and the table has one. Rename the table's."
+                .formatted(added.name()));
+      }
+    }
+  }
+
+  @Override
+  public String name() {
+    return "changes after version " + from + " up to " + last;
+  }
+
+  @Override
+  @SuppressWarnings("deprecation") // Abstract in Spark 4.0, where columns() is derived from it.
+  public StructType schema() {
+    return SparkTypes.toSpark(ChangeFeed.resultSchema(last.manifest().schema()));
+  }
+
+  @Override
+  public Set<TableCapability> capabilities() {
+    return EnumSet.of(TableCapability.BATCH_READ);
+  }
+
+  @Override
+  public ScanBuilder newScanBuilder(CaseInsensitiveStringMap given) {
+    Manifest manifest = last.manifest();
+    ReadOptions options = ReadOptions.from(Options.of(manifest.config()));
+    return new SupportsPushDownRequiredColumns() {
+      private Schema projection = manifest.schema();
+
+      @Override
+      public void pruneColumns(StructType wanted) {
+        StructField[] stored =
+            Arrays.stream(wanted.fields())
+                .filter(
+                    column -> Schema.find(manifest.schema().fields(), column.name()).isPresent())
+                .toArray(StructField[]::new);
+        projection =
+            new ScanColumns(manifest.schema(), manifest.schema()).project(new StructType(stored));
+      }
+
+      @Override
+      public Scan build() {
+        return new ChangeScan(
+            name(), feed, options.scanOf(projection), last.location().handleFor(last.log()));
+      }
+    };
+  }
+}

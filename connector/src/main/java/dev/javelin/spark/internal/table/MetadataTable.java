@@ -1,0 +1,45 @@
+package dev.javelin.spark.internal.table;
+
+import dev.javelin.spark.internal.options.OptionKeys;
+import java.util.EnumSet;
+import java.util.Set;
+import org.apache.spark.sql.connector.catalog.SupportsRead;
+import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.read.ScanBuilder;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+
+/** One of a table's {@link MetadataTables}. Each query reads it afresh. */
+public final class MetadataTable implements SupportsRead {
+  private final String name;
+  private final MetadataTables kind;
+  private final TableRef ref;
+
+  public MetadataTable(String name, MetadataTables kind, TableRef ref) {
+    this.name = name;
+    this.kind = kind;
+    this.ref = ref;
+  }
+
+  @Override
+  public String name() {
+    return name;
+  }
+
+  @Override
+  @SuppressWarnings("deprecation") // Abstract in Spark 4.0, where columns() is derived from it.
+  public StructType schema() {
+    return kind.columns();
+  }
+
+  @Override
+  public Set<TableCapability> capabilities() {
+    return EnumSet.of(TableCapability.BATCH_READ);
+  }
+
+  @Override
+  public ScanBuilder newScanBuilder(CaseInsensitiveStringMap given) {
+    TableRef selected = ref.select(OptionKeys.checked(given.asCaseSensitiveMap()));
+    return () -> new LocalRows(kind.columns(), kind.rows(selected.log(), selected.manifest()));
+  }
+}

@@ -1,0 +1,160 @@
+package dev.javelin.spark.internal.table;
+
+import static dev.javelin.spark.internal.table.LocalRows.row;
+
+import dev.javelin.format.internal.maintenance.IndexSummary;
+import dev.javelin.format.internal.manifest.DataFile;
+import dev.javelin.format.internal.manifest.DeletionFile;
+import dev.javelin.format.internal.manifest.FileLocator;
+import dev.javelin.format.internal.manifest.Fragment;
+import dev.javelin.format.internal.manifest.Manifest;
+import dev.javelin.format.internal.manifest.Refs;
+import dev.javelin.format.internal.manifest.StoredFile;
+import dev.javelin.format.internal.manifest.TableLog;
+import dev.javelin.format.internal.manifest.Transaction;
+import dev.javelin.format.internal.schema.Field;
+import dev.javelin.format.storage.FileStatus;
+import dev.javelin.spark.internal.write.LanceWrite;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** The tables that describe a table, such as {@code t.versions}. None of them reads a data file. */
+public enum MetadataTables {
+  VERSIONS(
+      "version BIGINT, timestamp TIMESTAMP, operation STRING, rows BIGINT, fragments INT,"
+          + " application_id STRING, properties MAP<STRING, STRING>, writer STRING"),
+  FRAGMENTS(
+      "id INT, physical_rows BIGINT, deleted_rows BIGINT, size_bytes BIGINT, overlays INT,"
+          + " data_files INT"),
+  FILES(
+      "fragment_id INT, kind STRING, path STRING, size_bytes BIGINT, file_format_version STRING,"
+          + " columns ARRAY<STRING>"),
+  TAGS("name STRING, version BIGINT, branch STRING"),
+  BRANCHES("name STRING, parent_branch STRING, parent_version BIGINT, created_at TIMESTAMP"),
+  INDEXES(
+      "name STRING, fields ARRAY<STRING>, index_type STRING, num_indexed_fragments INT,"
+          + " num_unindexed_fragments INT, num_indexed_rows BIGINT, num_unindexed_rows BIGINT,"
+          + " num_segments INT, size_bytes BIGINT");
+
+  private final String columns;
+
+  MetadataTables(String columns) {
+    this.columns = columns;
+  }
+
+  public static Optional<MetadataTables> named(String name) {
+    return Arrays.stream(values()).filter(kind -> kind.name().equalsIgnoreCase(name)).findFirst();
+  }
+
+  StructType columns() {
+    return LocalRows.columns(columns);
+  }
+
+  List<Row> rows(TableLog log, Manifest manifest) {
+    Stream<Row> rows =
+        switch (this) {
+          case VERSIONS -> versions(log, manifest.version());
+          case FRAGMENTS -> fragments(log, manifest);
+          case FILES -> files(log, manifest);
+          case TAGS ->
+              new Refs(log)
+                  .tags().stream().map(tag -> row(tag.name(), tag.version(), orMain(tag.branch())));
+          case BRANCHES ->
+              new Refs(log)
+                  .branches().stream()
+                      .map(b -> row(b.name(), orMain(b.parent()), b.parentVersion(), b.created()));
+          case INDEXES -> IndexSummary.list(log, manifest).stream().map(MetadataTables::index);
+        };
+    return rows.toList();
+  }
+
+  private static Stream<Row> versions(TableLog log, long last) {
+    return log.versions().stream()
+        .filter(version -> version <= last)
+        .flatMap(version -> Stream.ofNullable(log.findVersion(version)))
+        .map(
+            manifest -> {
+              Transaction commit = log.transaction(manifest);
+              return row(
+                  manifest.version(),
+                  manifest.timestamp(),
+                  commit.kind().toString(),
+                  manifest.rowCount(),
+                  manifest.fragments().size(),
+                  commit.properties().get(LanceWrite.APPLICATION_ID),
+                  commit.properties(),
+                  manifest.writer());
+            });
+  }
+
+  private static Stream<Row> fragments(TableLog log, Manifest manifest) {
+    FileLocator locator = log.locator(manifest);
+    return manifest.fragments().stream()
+        .map(
+            fragment ->
+                row(
+                    fragment.id(),
+                    (long) fragment.physicalRows(),
+                    (long) fragment.deletedRows(),
+                    fragment.allFiles().stream().mapToLong(file -> size(log, locator, file)).sum(),
+                    fragment.overlays().size(),
+                    fragment.files().size()));
+  }
+
+  private static Stream<Row> files(TableLog log, Manifest manifest) {
+    FileLocator locator = log.locator(manifest);
+    List<Row> rows = new ArrayList<>();
+    for (Fragment fragment : manifest.fragments()) {
+      for (DataFile file : fragment.allFiles()) {
+        rows.add(
+            row(
+                fragment.id(),
+                fragment.files().contains(file) ? "data" : "overlay",
+                locator.dataFile(log.store(), file).location(),
+                size(log, locator, file),
+                file.version().toString(),
+                manifest.schema().fields().stream()
+                    .filter(column -> column.flatten().anyMatch(field -> file.holds(field.id())))
+                    .map(Field::name)
+                    .toList()));
+      }
+      DeletionFile deletions = fragment.deletionFile();
+      if (deletions != null) {
+        StoredFile file = locator.deletionFile(log.store(), fragment.id(), deletions);
+        rows.add(row(fragment.id(), "deletion", file.location(), size(file), null, null));
+      }
+    }
+    return rows.stream();
+  }
+
+  private static Row index(IndexSummary index) {
+    return row(
+        index.name(),
+        index.columns(),
+        index.type(),
+        index.indexedFragments(),
+        index.unindexedFragments(),
+        index.indexedRows(),
+        index.unindexedRows(),
+        index.segments(),
+        index.sizeBytes());
+  }
+
+  private static long size(TableLog log, FileLocator locator, DataFile file) {
+    return file.sizeBytes() >= 0 ? file.sizeBytes() : size(locator.dataFile(log.store(), file));
+  }
+
+  private static long size(StoredFile file) {
+    return file.store().stat(file.path()).map(FileStatus::size).orElse(0L);
+  }
+
+  private static String orMain(@Nullable String branch) {
+    return branch == null ? TableLog.MAIN : branch;
+  }
+}

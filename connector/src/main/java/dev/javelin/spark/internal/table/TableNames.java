@@ -1,0 +1,158 @@
+package dev.javelin.spark.internal.table;
+
+import dev.javelin.format.error.TableNotFoundException;
+import dev.javelin.format.internal.schema.Schema;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.AnalysisContext;
+import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
+import org.apache.spark.sql.connector.catalog.CatalogManager;
+import org.apache.spark.sql.connector.catalog.CatalogPlugin;
+import org.apache.spark.sql.connector.catalog.Identifier;
+import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.catalog.TableCatalog;
+import org.jspecify.annotations.Nullable;
+import scala.jdk.javaapi.CollectionConverters;
+
+/** Finds tables by the names that users type, in the active session's catalogs. */
+public final class TableNames {
+  /** The catalog of {@code lance.`/path`}. */
+  public static final String PATH_CATALOG = "lance";
+
+  public static final String SPARK_CATALOG = "spark_catalog";
+
+  /** The catalog that serves the Lance tables of {@link #SPARK_CATALOG}. */
+  public static final String METASTORE_CATALOG = "lance_metastore";
+
+  public static final String BRANCH_PREFIX = "branch_";
+  public static final String TAG_PREFIX = "tag_";
+
+  private static final Pattern ABSOLUTE = Pattern.compile("^(/|[A-Za-z][A-Za-z0-9+.-]+:/)");
+  private static final Pattern REF = Pattern.compile("(?is)(branch|tag)_(.+)");
+
+  /** A name with its catalog and namespace filled in. */
+  public record Qualified(CatalogPlugin catalog, Identifier name) {
+    /** Whether Spark's own catalog would serve it. */
+    public boolean isInMetastore() {
+      return catalog.name().equalsIgnoreCase(SPARK_CATALOG) && !isOurs(catalog);
+    }
+  }
+
+  private TableNames() {}
+
+  public static CatalogManager catalogs() {
+    return SparkSession.active().sessionState().catalogManager();
+  }
+
+  public static boolean isAbsolutePath(String text) {
+    return ABSOLUTE.matcher(text).find();
+  }
+
+  /** Whether this last part of a name, as in {@code t.branch_dev}, chooses a branch or a tag. */
+  public static boolean isRefSuffix(String part) {
+    return REF.matcher(part).matches();
+  }
+
+  public static TableRef follow(TableRef table, String refSuffix) {
+    String name = refSuffix.substring(refSuffix.indexOf('_') + 1);
+    return refSuffix.regionMatches(true, 0, TAG_PREFIX, 0, TAG_PREFIX.length())
+        ? table.atTag(name)
+        : table.onBranch(name);
+  }
+
+  /** The current namespace if this is the current catalog, and otherwise none. */
+  public static List<String> currentNamespace(CatalogPlugin catalog) {
+    return catalogs().currentCatalog().name().equals(catalog.name())
+        ? List.of(catalogs().currentNamespace())
+        : List.of();
+  }
+
+  public static List<String> parts(Identifier name) {
+    return Stream.concat(Arrays.stream(name.namespace()), Stream.of(name.name())).toList();
+  }
+
+  public static Identifier identifier(List<String> parts) {
+    int last = parts.size() - 1;
+    return Identifier.of(parts.subList(0, last).toArray(String[]::new), parts.get(last));
+  }
+
+  /** Completes a name as Spark would in this statement, or in the view that it is expanding. */
+  public static Qualified qualify(List<String> parts) {
+    CatalogManager catalogs = catalogs();
+    if (parts.size() > 1 && catalogs.isCatalogRegistered(parts.get(0))) {
+      return new Qualified(
+          catalogs.catalog(parts.get(0)), identifier(parts.subList(1, parts.size())));
+    }
+    List<String> view = CollectionConverters.asJava(AnalysisContext.get().catalogAndNamespace());
+    CatalogPlugin catalog =
+        view.isEmpty() ? catalogs.currentCatalog() : catalogs.catalog(view.get(0));
+    List<String> namespace =
+        view.isEmpty() ? List.of(catalogs.currentNamespace()) : view.subList(1, view.size());
+    return new Qualified(
+        catalog,
+        parts.size() > 1
+            ? identifier(parts)
+            : Identifier.of(namespace.toArray(String[]::new), parts.get(0)));
+  }
+
+  /** The Lance table, or metadata table, with this name. Other catalogs are not asked. */
+  public static Optional<Table> find(Qualified name) {
+    CatalogPlugin catalog =
+        name.isInMetastore() ? catalogs().catalog(METASTORE_CATALOG) : name.catalog();
+    try {
+      return isOurs(catalog)
+          ? Optional.of(((TableCatalog) catalog).loadTable(name.name()))
+          : Optional.empty();
+    } catch (NoSuchTableException e) {
+      return Optional.empty();
+    }
+  }
+
+  /**
+   * The table that the {@code table} argument of a procedure or function names.
+   *
+   * @param text a name, or a path
+   * @param home the catalog in which to look first, unless it is the current one
+   */
+  public static TableRef resolve(String text, @Nullable CatalogPlugin home) {
+    if (isAbsolutePath(text) || (text.contains("/") && !text.contains("`"))) {
+      return TableRef.of(text);
+    }
+    List<String> parts = Schema.splitName(text.strip());
+    List<Qualified> candidates = new ArrayList<>();
+    if (home != null
+        && !home.name().equals(METASTORE_CATALOG)
+        && !home.name().equals(catalogs().currentCatalog().name())
+        && !(parts.size() > 1 && catalogs().isCatalogRegistered(parts.get(0)))) {
+      candidates.add(new Qualified(home, identifier(parts)));
+    }
+    candidates.add(qualify(parts));
+    for (Qualified candidate : candidates) {
+      if (find(candidate).orElse(null) instanceof SparkTable table) {
+        return table.ref();
+      }
+    }
+    if (text.endsWith(".lance")) {
+      return TableRef.of(text);
+    }
+    throw new TableNotFoundException(
+        "There is no Lance table %s. Give a name as in a query, or a path such as /data/t.lance."
+            .formatted(
+                candidates.stream()
+                    .map(name -> name.catalog().name() + "." + name.name())
+                    .collect(Collectors.joining(" or "))));
+  }
+
+  private static boolean isOurs(CatalogPlugin catalog) {
+    return catalog instanceof LanceTables;
+  }
+
+  /** Marks the catalogs whose tables are all Lance tables. */
+  public interface LanceTables extends TableCatalog {}
+}
