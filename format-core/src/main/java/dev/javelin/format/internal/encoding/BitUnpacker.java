@@ -60,6 +60,23 @@ public final class BitUnpacker {
     }
   }
 
+  /** One value of a block, under the same conditions as {@link #unpack}. */
+  static long get(byte[] packed, int offset, int width, int wordBytes, int index) {
+    if (width == 0) {
+      return 0;
+    }
+    int wordBits = wordBytes * 8;
+    int lane = index & (ROW_BYTES / wordBytes - 1);
+    int row = ORDER[(index % 128 - lane) / 16] * 8 + index / 128; // ORDER is its own inverse.
+    int shift = row * width & (wordBits - 1);
+    int src = offset + row * width / wordBits * ROW_BYTES + lane * wordBytes;
+    long value = LittleEndian.getUnsigned(packed, src, wordBytes) >>> shift;
+    if (shift + width > wordBits) {
+      value |= LittleEndian.getUnsigned(packed, src + ROW_BYTES, wordBytes) << (wordBits - shift);
+    }
+    return value & lowBits(width);
+  }
+
   private static void copyRow(byte[] in, int src, int shift, long mask, byte[] out, int dst) {
     for (int i = 0; i < ROW_BYTES; i += 8) {
       LittleEndian.putLong(out, dst + i, (LittleEndian.getLong(in, src + i) >>> shift) & mask);

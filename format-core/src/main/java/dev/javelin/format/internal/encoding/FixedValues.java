@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class FixedValues implements ValueDecoder, ItemDecoder {
   /** Picking fewer than one value in this many is cheaper one by one. */
-  static final int SPARSE = 8;
+  static final int SPARSE = 16;
 
   /** A bitmap of {@code bitsPerValue} bits a value for the items {@code depth} lists down. */
   record Validity(int depth, int bitsPerValue) {}

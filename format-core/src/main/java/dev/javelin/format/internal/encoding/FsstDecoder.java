@@ -94,6 +94,37 @@ public final class FsstDecoder {
     return dst;
   }
 
+  /**
+   * Expands many values at once, which spares a mispredicted branch at the end of each. Sets {@code
+   * starts[i]} to where the output of {@code in[from + i]} starts, and one more for the end.
+   */
+  void decodeAll(byte[] in, int from, int length, byte[] out, int position, int[] starts) {
+    long[] words = symbols;
+    byte[] sizes = lengths;
+    int dst = position;
+    int i = 0;
+    while (i < length) {
+      for (; i < length; i++) {
+        int code = in[from + i] & 0xff;
+        starts[i] = dst;
+        if (code == ESCAPE) {
+          break;
+        }
+        LittleEndian.putLong(out, dst, words[code]);
+        dst += sizes[code];
+      }
+      if (i == length - 1) {
+        throw new CorruptDataException("an FSST value ends inside an escape");
+      }
+      if (i < length) {
+        starts[i + 1] = dst;
+        out[dst++] = in[from + i + 1];
+        i += 2;
+      }
+    }
+    starts[length] = dst;
+  }
+
   /** The bytes that {@code in[from, to)} expands to. */
   public long decodedLength(byte[] in, int from, int to) {
     if (!compressed) {

@@ -64,10 +64,14 @@ final class PackedWords implements WordDecoder {
       int take = Math.min(count - done, BLOCK - skip);
       int dst = position + done * wordBytes;
       if (block == plainBlock) {
-        int start = buffer.offset + block * BitUnpacker.packedBytes(fixedWidth);
+        int start = blockStart(block);
         System.arraycopy(buffer.array, start + skip * wordBytes, out, dst, take * wordBytes);
       } else if (take == BLOCK) {
         unpack(block, out, dst);
+      } else if (take == 1) {
+        int width = seek(block);
+        long value = BitUnpacker.get(buffer.array, blockStart(block), width, wordBytes, skip);
+        LittleEndian.put(out, dst, wordBytes, value);
       } else {
         System.arraycopy(unpacked(block), skip * wordBytes, out, dst, take * wordBytes);
       }
@@ -87,22 +91,31 @@ final class PackedWords implements WordDecoder {
   }
 
   private void unpack(int block, byte[] out, int position) {
-    int width = fixedWidth;
-    int start;
-    if (width == INLINE) {
-      if (block < cursorBlock) {
-        cursorBlock = 0;
-        cursorOffset = 0;
-      }
-      for (; cursorBlock < block; cursorBlock++) {
-        cursorOffset += wordBytes + BitUnpacker.packedBytes(inlineWidth());
-      }
-      width = inlineWidth();
-      start = cursorOffset + wordBytes;
-    } else {
-      start = block * BitUnpacker.packedBytes(width);
+    int width = seek(block);
+    BitUnpacker.unpack(buffer.array, blockStart(block), width, wordBytes, out, position);
+  }
+
+  /** Finds a block, and returns its width. */
+  private int seek(int block) {
+    if (fixedWidth != INLINE) {
+      return fixedWidth;
     }
-    BitUnpacker.unpack(buffer.array, buffer.offset + start, width, wordBytes, out, position);
+    if (block < cursorBlock) {
+      cursorBlock = 0;
+      cursorOffset = 0;
+    }
+    for (; cursorBlock < block; cursorBlock++) {
+      cursorOffset += wordBytes + BitUnpacker.packedBytes(inlineWidth());
+    }
+    return inlineWidth();
+  }
+
+  /** Where the block last sought starts in the buffer's array. */
+  private int blockStart(int block) {
+    return buffer.offset
+        + (fixedWidth == INLINE
+            ? cursorOffset + wordBytes
+            : block * BitUnpacker.packedBytes(fixedWidth));
   }
 
   private int inlineWidth() {

@@ -18,6 +18,8 @@ final class VariableValues implements ValueDecoder, ItemDecoder {
   /** Up to this many codes, reserving their worst case is cheaper than measuring them. */
   private static final int UNMEASURED_CODES = 64 << 10;
 
+  private static final int SHORT_VALUE_CODES = 64;
+
   private final boolean block;
   private final @Nullable FsstDecoder fsst;
   private int offsetBytes;
@@ -25,6 +27,7 @@ final class VariableValues implements ValueDecoder, ItemDecoder {
   private int offsets;
   private int base;
   private int limit;
+  private int[] starts = {};
 
   VariableValues(int offsetBytes, boolean block, @Nullable FsstDecoder fsst) {
     this.offsetBytes = offsetBytes;
@@ -102,11 +105,20 @@ final class VariableValues implements ValueDecoder, ItemDecoder {
     byte[] target = column.bytes();
     int row = column.size();
     int position = ends[row];
+    int length = last - first;
+    boolean together = length <= UNMEASURED_CODES && length < count * SHORT_VALUE_CODES;
+    if (together) {
+      starts = starts.length > length ? starts : new int[length + length / 4 + 1];
+      codes.decodeAll(array, base + first, length, target, position, starts);
+    }
     int start = first;
     for (int i = 1; i <= count; i++) {
       int end = offset(from + i);
       checkOrder((end - start) | (last - end));
-      position = codes.decode(array, base + start, base + end, target, position);
+      position =
+          together
+              ? starts[end - first]
+              : codes.decode(array, base + start, base + end, target, position);
       ends[row + i] = position;
       start = end;
     }

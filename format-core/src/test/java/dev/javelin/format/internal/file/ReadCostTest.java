@@ -243,6 +243,22 @@ class ReadCostTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"string", "string {compression=zstd}", "list<int64>"})
+  void scatteredSmallRowsStillMakeLargeBatches(String type) {
+    Rows rows =
+        Rows.generate(
+            "c " + type,
+            40_000,
+            i -> Rows.row(type.startsWith("list") ? Rows.row(i, -i) : "the value of row " + i));
+    int[] scattered = IntStream.range(0, 4000).map(i -> i * 10).toArray();
+
+    try (FileReader file = TestFiles.reference(folder, "2.2", rows)) {
+      FieldReader reader = file.field(file.schema().field(0), file.columnIndices());
+      assertThat(reader.rowsWithin(scattered, 0, 4000, 256 << 10)).isGreaterThan(1000);
+    }
+  }
+
   private FileReader open(long size, Executor executor, ReadCache cache) {
     ReadSettings settings = ReadSettings.DEFAULT.withExecutor(executor).withCache(cache);
     return FileReader.open(store, TestFiles.NAME, size, settings);

@@ -17,15 +17,19 @@ import org.jspecify.annotations.Nullable;
  * has large chunks. The header and each buffer are padded to 8 bytes.
  */
 final class Chunk {
-  final Levels levels = new Levels();
+  /** Picking fewer than one level in this many is cheaper one by one. */
+  private static final int SPARSE = 32;
+
   final Slice[] valueBuffers;
 
+  private final Levels levels = new Levels();
   private final Nesting nesting;
   private final @Nullable WordDecoder repDecoder;
   private final @Nullable WordDecoder defDecoder;
   private final Slice[] levelBuffers = Slice.array(2);
   private final int sizeBytes;
   private int levelCount;
+  private boolean decoded;
 
   /** With lists: by row that starts here, with one more entry, its first level and value. */
   private int[] rowLevels = {};
@@ -50,8 +54,31 @@ final class Chunk {
     return repDecoder != null || defDecoder != null;
   }
 
-  int levelCount() {
-    return levelCount;
+  /** All of the chunk's levels. */
+  Levels levels() {
+    if (!decoded) {
+      levels.reserve(levelCount);
+      if (defDecoder != null) {
+        defDecoder.copy(0, levelCount, levels.def, 0);
+      }
+      if (repDecoder != null) {
+        repDecoder.copy(0, levelCount, levels.rep, 0);
+      }
+      decoded = true;
+    }
+    return levels;
+  }
+
+  /** Copies the definition levels of some values of a chunk without lists. */
+  void pickLevels(int[] values, int count, Levels out) {
+    out.reserve(count);
+    for (int i = 0; i < count; i++) {
+      if (defDecoder != null && !decoded && count * SPARSE < levelCount) {
+        defDecoder.copy(values[i], 1, out.def, i * Short.BYTES);
+      } else {
+        out.set(i, 0, levels().def(values[i]));
+      }
+    }
   }
 
   /** The first level of the nth row that starts here; past the last row, the end. */
@@ -82,28 +109,26 @@ final class Chunk {
     levelCount = LittleEndian.getShort(array, start) & 0xffff;
   }
 
-  /** Decodes the levels of the chunk last split, in which {@code rows} rows start. */
-  void decodeLevels(int values, int rows) {
+  /** Binds the levels of the chunk last split, in which {@code rows} rows start. */
+  void loadLevels(int values, int rows) {
     if (!hasLevels()) {
       return;
     }
     levelCount = repDecoder == null ? values : levelCount;
-    levels.reserve(levelCount);
+    decoded = false;
     if (defDecoder != null) {
       defDecoder.load(levelBuffers, repDecoder == null ? 0 : 1, levelCount);
-      defDecoder.copy(0, levelCount, levels.def, 0);
     }
     if (repDecoder != null) {
       repDecoder.load(levelBuffers, 0, levelCount);
-      repDecoder.copy(0, levelCount, levels.rep, 0);
-      findRows(values, rows);
+      findRows(levels(), values, rows);
     }
   }
 
   /** Whether a value of this chunk is null. Slow with lists, and rarely needed. */
   boolean isNull(int value) {
     if (repDecoder == null) {
-      return defDecoder != null && levels.def(value) != 0;
+      return defDecoder != null && levels().def(value) != 0;
     }
     int seen = 0;
     for (int level = 0; level < levelCount; level++) {
@@ -114,7 +139,7 @@ final class Chunk {
     return false;
   }
 
-  private void findRows(int values, int rows) {
+  private void findRows(Levels all, int values, int rows) {
     if (rowLevels.length <= levelCount) {
       rowLevels = new int[levelCount + 1];
       rowValues = new int[levelCount + 1];
@@ -124,8 +149,8 @@ final class Chunk {
     for (int level = 0; level < levelCount; level++) {
       rowLevels[row] = level;
       rowValues[row] = value;
-      row += levels.rep(level) == nesting.maxRep ? 1 : 0;
-      value += levels.def(level) <= nesting.maxVisibleDef ? 1 : 0;
+      row += all.rep(level) == nesting.maxRep ? 1 : 0;
+      value += all.def(level) <= nesting.maxVisibleDef ? 1 : 0;
     }
     if (row != rows || value != values) {
       throw new CorruptDataException("a chunk's levels do not match its rows and values");

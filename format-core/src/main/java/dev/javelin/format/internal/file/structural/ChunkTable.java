@@ -93,6 +93,10 @@ final class ChunkTable {
 
   /** The chunk in which a row starts. */
   int firstChunk(int row) {
+    int guess = row / Math.max(1, firstRow[1]); // Chunks are mostly of one size.
+    if (guess < chunks() && firstRow[guess] <= row && row < firstRow[guess + 1]) {
+      return guess;
+    }
     int found = Arrays.binarySearch(firstRow, row);
     int chunk = found < 0 ? -found - 2 : found;
     while (firstRow[chunk + 1] <= row) {

@@ -148,8 +148,14 @@ final class LeafReader {
   int rowsWithin(int[] rows, int from, int count, Budget budget) {
     int next = from;
     while (next < from + count) {
-      int stop = endOfRun(rows, next, from + count);
-      next += rowsWithin(rows[next], stop - next, budget);
+      int stop = next + 1;
+      if (stride > 1 || rowBytes >= 0) {
+        next += rowsWithin(rows[next], 1, budget);
+      } else {
+        int index = pages.pageOf(rows[next]);
+        stop = endOfPage(rows, next, from + count, index);
+        next = page(index).rowsWithin(rows, next, stop, pages.firstRow(index), budget);
+      }
       if (next < stop) {
         break;
       }
@@ -299,14 +305,6 @@ final class LeafReader {
     int end = (int) ((pages.firstRow(page + 1) + stride - 1L) / stride);
     int found = Arrays.binarySearch(rows, from, to, end);
     return Math.max(from + 1, found < 0 ? -found - 1 : found);
-  }
-
-  private static int endOfRun(int[] rows, int from, int to) {
-    int next = from + 1;
-    while (next < to && rows[next] == rows[next - 1] + 1) {
-      next++;
-    }
-    return next;
   }
 
   private int pageRow(int row) {

@@ -16,6 +16,8 @@ final class MiniBlockPage implements PageReader {
   /** What a row costs in each list above its values. */
   private static final int OFFSET_BYTES = Integer.BYTES;
 
+  private static final double MIN_CHUNK_PART = 1 / 8.0;
+
   private record TableKey(Extent stored) {}
 
   private final PageContext context;
@@ -80,11 +82,11 @@ final class MiniBlockPage implements PageReader {
         int fromValue = index == first ? current.rowValue(fromRow) : 0;
         int valueCount = current.rowValue(toRow) - fromValue;
         values().append(fromValue, valueCount, path.leaf());
-        nesting.append(current.levels, fromLevel, current.rowLevel(toRow), valueCount);
+        nesting.append(current.levels(), fromLevel, current.rowLevel(toRow), valueCount);
       } else {
         values().append(fromRow, toRow - fromRow, path.leaf());
         if (current.hasLevels()) {
-          nesting.append(current.levels, fromRow, toRow, toRow - fromRow);
+          nesting.append(current.levels(), fromRow, toRow, toRow - fromRow);
         } else {
           nesting.appendDefined(toRow - fromRow);
         }
@@ -114,10 +116,7 @@ final class MiniBlockPage implements PageReader {
       Chunk current = load(index, index);
       values().gather(picked, count, path.leaf());
       if (current.hasLevels()) {
-        pickedLevels.reserve(count);
-        for (int i = 0; i < count; i++) {
-          pickedLevels.set(i, 0, current.levels.def(picked[i]));
-        }
+        current.pickLevels(picked, count, pickedLevels);
         nesting.append(pickedLevels, 0, count, count);
       } else {
         nesting.appendDefined(count);
@@ -176,6 +175,47 @@ final class MiniBlockPage implements PageReader {
       }
     }
     return paid - from;
+  }
+
+  /**
+   * Charges the rows of a chunk their part of it, but no less than an eighth. That spares decoding
+   * it twice, and rows that are the largest of their chunks overshoot by at most that factor.
+   */
+  @Override
+  public int rowsWithin(int[] wanted, int from, int to, int base, Budget budget) {
+    ChunkTable chunks = table();
+    int next = from;
+    while (next < to) {
+      int index = chunks.firstChunk(wanted[next] - base);
+      int end = next + 1;
+      while (end < to && wanted[end] - base < chunks.firstRow[index + 1]) {
+        end++;
+      }
+      int count = end - next;
+      int started = chunks.firstRow[index + 1] - chunks.firstRow[index];
+      double part = Math.max((double) count / started, MIN_CHUNK_PART);
+      long stored = chunks.offsets[index + 1] - chunks.offsets[index];
+      long bytes = (long) ((double) values().maxBytes(stored, chunks.values(index)) * part);
+      if (nesting.maxRep == 0) {
+        bytes = Math.min(bytes, values().maxBytes(stored, count));
+      }
+      if (!budget.isNegligible(bytes)) {
+        loadedChunk = -1;
+        long whole = values().chunkBytes(split(index, index).valueBuffers, chunks.values(index));
+        bytes = Math.min(bytes, (long) ((double) whole * part));
+      }
+      int lastRow = wanted[end - 1] - base;
+      long overhang = chunks.lastChunk(lastRow) > index ? maxBytes(lastRow, 1) : 0;
+      if (budget.spend(bytes + overhang + offsetBytes(count))) {
+        next = end;
+      } else {
+        next = PageReader.super.rowsWithin(wanted, next, end, base, budget);
+        if (next < end) {
+          break;
+        }
+      }
+    }
+    return next;
   }
 
   /**
@@ -240,8 +280,7 @@ final class MiniBlockPage implements PageReader {
       ChunkTable chunks = table();
       loadedChunk = -1;
       Chunk current = split(index, last);
-      current.decodeLevels(
-          chunks.values(index), chunks.firstRow[index + 1] - chunks.firstRow[index]);
+      current.loadLevels(chunks.values(index), chunks.firstRow[index + 1] - chunks.firstRow[index]);
       values().load(current.valueBuffers, chunks.values(index));
       loadedChunk = index;
       loadedGeneration = window.generation();

@@ -11,10 +11,8 @@ interface PageReader {
   default void take(int[] rows, int from, int to, int base) {
     int next = from;
     while (next < to) {
-      int first = next++;
-      while (next < to && rows[next] == rows[next - 1] + 1) {
-        next++;
-      }
+      int first = next;
+      next = endOfRun(rows, first, to);
       read(rows[first] - base, next - first);
     }
   }
@@ -24,6 +22,27 @@ interface PageReader {
 
   /** Spends the budget on rows from {@code from} on, and returns how many it paid for. */
   int rowsWithin(int from, int count, Budget budget);
+
+  /** The same for rows given as to {@link #take}. Returns the index of the first not paid for. */
+  default int rowsWithin(int[] rows, int from, int to, int base, Budget budget) {
+    int next = from;
+    while (next < to) {
+      int end = endOfRun(rows, next, to);
+      next += rowsWithin(rows[next] - base, end - next, budget);
+      if (next < end) {
+        break;
+      }
+    }
+    return next;
+  }
+
+  private static int endOfRun(int[] rows, int from, int to) {
+    int next = from + 1;
+    while (next < to && rows[next] == rows[next - 1] + 1) {
+      next++;
+    }
+    return next;
+  }
 
   /** Starts fetching whatever must be read before any value can be. */
   void requestMetadata();
