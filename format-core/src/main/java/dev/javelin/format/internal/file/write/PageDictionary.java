@@ -50,11 +50,16 @@ final class PageDictionary {
     return new PageDictionary(leaf, scratch, dictionary.values(), keys, firstSlot);
   }
 
-  /** The entries of an encoded column that some of its slots use, in their order of appearance. */
+  /**
+   * The entries of an encoded column that some of its slots use, in their order of appearance. The
+   * slots' keys are left in the scratch's ints.
+   */
   static PageDictionary ofUsed(
       BinaryColumn column, BinaryColumn all, int first, int count, Leaf leaf, Scratch scratch) {
     if (count == column.size() && !column.mayHaveNulls()) {
-      return new PageDictionary(leaf, scratch, all, column.keys(), 0); // Built from just these.
+      // The buffer built its dictionary from just these slots.
+      System.arraycopy(column.keys(), 0, scratch.ints(count), 0, count);
+      return new PageDictionary(leaf, scratch, all, scratch.ints(count), 0);
     }
     int[] renumbered = new int[all.size()];
     int[] used = new int[Math.min(count, all.size())];
