@@ -73,6 +73,13 @@ class ReadTest extends PathTest {
   }
 
   @Test
+  void aTableOfAFewMegabytesUsesEveryCore() {
+    save(range(0, 1_200_000, 4, "xxhash64(id) AS h"), "error");
+
+    assertThat(load().javaRDD().getNumPartitions()).isEqualTo(2);
+  }
+
+  @Test
   void onlyTheNestedFieldsThatAreUsedAreRead() {
     String item = "named_struct('a', id, 'b', -id)";
     save(

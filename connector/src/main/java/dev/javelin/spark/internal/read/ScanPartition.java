@@ -1,5 +1,6 @@
 package dev.javelin.spark.internal.read;
 
+import dev.javelin.format.internal.scan.ScanPlanner;
 import dev.javelin.format.internal.scan.ScanTask;
 import java.util.List;
 import org.apache.spark.sql.SparkSession;
@@ -32,7 +33,7 @@ public final class ScanPartition implements InputPartition {
                 () ->
                     Integer.parseInt(
                         conf.getConfString("spark.sql.leafNodeDefaultParallelism", parallelism)));
-    long share = (totalBytes + fragments * conf.filesOpenCostInBytes()) / (Integer) wanted;
+    long share = (totalBytes + fragments * ScanPlanner.OPEN_COST_BYTES) / (Integer) wanted;
     return Math.min(conf.filesMaxPartitionBytes(), Math.max(conf.filesOpenCostInBytes(), share));
   }
 

@@ -25,7 +25,7 @@ import org.roaringbitmap.RoaringBitmap;
  */
 public final class ScanPlanner {
   /** What opening a fragment costs, as bytes, so that small ones spread over tasks too. */
-  private static final long OPEN_COST_BYTES = 512 << 10;
+  public static final long OPEN_COST_BYTES = 512 << 10;
 
   /** Guesses for what the manifest does not tell: an unrecorded file size, and blob sidecars. */
   private static final long GUESSED_VALUE_BYTES = 16;
