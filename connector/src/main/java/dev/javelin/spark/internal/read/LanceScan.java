@@ -63,7 +63,8 @@ public final class LanceScan implements Scan, Batch, SupportsReportStatistics {
   public InputPartition[] planInputPartitions() {
     long splitBytes =
         ScanPartition.splitBytes(whole.estimatedBytes(), source.manifest().fragments().size());
-    return ScanPartition.of(ScanPlanner.plan(source.log(), source.manifest(), spec, splitBytes));
+    return ScanPartition.of(
+        new ScanPlanner(source.log(), source.manifest(), spec).split(whole.pieces(), splitBytes));
   }
 
   @Override

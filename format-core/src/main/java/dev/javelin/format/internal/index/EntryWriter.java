@@ -17,8 +17,10 @@ public interface EntryWriter extends AutoCloseable {
 
   /** A writer of the files of a btree or a bitmap index, into a new folder. */
   static EntryWriter ofSegment(ObjectStore store, String folder, SegmentShape shape) {
-    return shape.type() == IndexType.BTREE
-        ? new BTreeWriter(store, folder, shape)
-        : new BitmapWriter(store, folder, shape);
+    EntryWriter files =
+        shape.type() == IndexType.BTREE
+            ? new BTreeWriter(store, folder, shape)
+            : new BitmapWriter(store, folder, shape);
+    return DictionaryGuard.around(files, shape.valueType());
   }
 }
