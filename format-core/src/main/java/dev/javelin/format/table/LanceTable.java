@@ -201,6 +201,11 @@ public final class LanceTable {
     new RefChanges(log).dropBranch(name);
   }
 
+  /** A compaction of this branch. */
+  public Optimize optimize() {
+    return new Optimize(log);
+  }
+
   /** A removal of this branch's old versions and unneeded files. */
   public Cleanup cleanup() {
     return new Cleanup(log);

@@ -4,6 +4,7 @@ import dev.javelin.format.error.LanceException;
 import dev.javelin.format.internal.manifest.DataFile;
 import dev.javelin.format.internal.manifest.FileLocator;
 import dev.javelin.format.internal.manifest.Fragment;
+import dev.javelin.format.internal.manifest.TableLayout;
 import dev.javelin.format.storage.FileStatus;
 import dev.javelin.format.storage.ObjectStore;
 import java.util.Comparator;
@@ -32,6 +33,26 @@ public final class AbandonedFiles {
       removeQuietly(store, path);
       if (path.endsWith(DATA_SUFFIX) && file.path().length() > DATA_SUFFIX.length()) {
         removeFolder(store, path.substring(0, path.length() - DATA_SUFFIX.length()));
+      }
+    } catch (LanceException expected) {
+      // Left to cleanup.
+    }
+  }
+
+  /** Removes the data files and blobs whose names hold a job's id, except those of some files. */
+  public static void removeJob(ObjectStore store, String jobId, Set<String> keptFiles) {
+    try {
+      for (String name : store.children(TableLayout.DATA)) {
+        boolean folder = name.endsWith("/");
+        String file = folder ? name.substring(0, name.length() - 1) + DATA_SUFFIX : name;
+        if (name.contains(jobId) && !keptFiles.contains(file)) {
+          String path = TableLayout.DATA + "/" + name;
+          if (folder) {
+            removeFolder(store, path.substring(0, path.length() - 1));
+          } else {
+            store.delete(path);
+          }
+        }
       }
     } catch (LanceException expected) {
       // Left to cleanup.

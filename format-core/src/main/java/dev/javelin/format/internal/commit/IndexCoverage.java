@@ -7,7 +7,7 @@ import java.util.stream.IntStream;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Keeps indexes from claiming fragments whose values they no longer hold. */
-final class IndexCoverage {
+public final class IndexCoverage {
   /** Names the fragments that an index, whose values lie in the given fields, is stale for. */
   interface Staleness {
     IntStream fragmentIds(IndexMetadata index, IntPredicate fields);
@@ -46,7 +46,8 @@ final class IndexCoverage {
   }
 
   /** Whether a fragment has overlaid values in these fields that the index has not seen. */
-  static boolean hasNewerOverlay(Fragment fragment, IndexMetadata index, IntPredicate fields) {
+  public static boolean hasNewerOverlay(
+      Fragment fragment, IndexMetadata index, IntPredicate fields) {
     return fragment.overlays().stream()
         .filter(overlay -> overlay.committedVersion() > index.tableVersion())
         .anyMatch(overlay -> overlay.file().holdsAny(fields));

@@ -143,7 +143,7 @@ public record Rewrite(
                           && !IndexCoverage.hasNewerOverlay(
                               draft.base().fragment(id), index, fields));
       // Otherwise the old ids stay: readers mask hits in them, or follow the reuse index from them.
-      if (moves || (fragmentReuse != null && !fresh)) {
+      if (moves || (fragmentReuse != null && (!fresh || index.storesAddresses()))) {
         group.oldIds().forEach(coverage::remove);
       }
       if (moves && fresh) {

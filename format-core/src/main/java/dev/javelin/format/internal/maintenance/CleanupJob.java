@@ -16,7 +16,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
@@ -25,8 +24,6 @@ import java.util.stream.Collectors;
  * VersionPin} and {@link CleanupRecord}.
  */
 public final class CleanupJob {
-  private static final int MIN_ITEMS_A_TASK = 16;
-
   /**
    * What was removed, or in a dry run would be.
    *
@@ -198,7 +195,7 @@ public final class CleanupJob {
 
   private Reach reach(TableLog branch, Collection<Long> versions) {
     String name = Objects.requireNonNullElse(branch.branchName(), TableLog.MAIN);
-    List<ReachTask> tasks = share(List.copyOf(versions), part -> new ReachTask(name, part));
+    List<ReachTask> tasks = runner.share(List.copyOf(versions), part -> new ReachTask(name, part));
     Set<String> names = new HashSet<>();
     boolean complete = true;
     for (byte[] bytes : runner.run(log.rootStore(), "cleanup: reading versions", tasks)) {
@@ -210,15 +207,6 @@ public final class CleanupJob {
   }
 
   private void delete(String description, List<String> paths) {
-    runner.run(store, description, share(paths, DeleteTask::new));
-  }
-
-  private <I, T extends Task> List<T> share(List<I> items, Function<List<I>, T> toTask) {
-    int size = Math.max(MIN_ITEMS_A_TASK, items.size() / (2 * runner.parallelism()) + 1);
-    List<T> tasks = new ArrayList<>();
-    for (int from = 0; from < items.size(); from += size) {
-      tasks.add(toTask.apply(items.subList(from, Math.min(items.size(), from + size))));
-    }
-    return tasks;
+    runner.run(store, description, runner.share(paths, DeleteTask::new));
   }
 }

@@ -4,6 +4,12 @@ import dev.javelin.format.internal.util.Wire;
 
 /** Every class of {@link Task}. */
 public enum TaskKind {
+  INSPECT,
+  MATCH,
+  REWRITE,
+  FOLD,
+  SORT_RUNS,
+  MERGE_RUNS,
   LIST,
   REACH,
   DELETE,
@@ -12,6 +18,12 @@ public enum TaskKind {
 
   Task read(Wire.Reader in) {
     return switch (this) {
+      case INSPECT -> InspectTask.read(in);
+      case MATCH -> MatchTask.read(in);
+      case REWRITE -> RewriteTask.read(in);
+      case FOLD -> FoldTask.read(in);
+      case SORT_RUNS -> SortRunsTask.read(in);
+      case MERGE_RUNS -> MergeRunsTask.read(in);
       case LIST -> ListTask.read(in);
       case REACH -> ReachTask.read(in);
       case DELETE -> DeleteTask.read(in);

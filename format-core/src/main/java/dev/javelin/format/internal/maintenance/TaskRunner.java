@@ -1,10 +1,15 @@
 package dev.javelin.format.internal.maintenance;
 
 import dev.javelin.format.storage.ObjectStore;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 
 /** All that an engine supplies to a job: it maps tasks to their results, one round at a time. */
 public interface TaskRunner {
+  /** Fewer items are not worth the start of another task. */
+  int MIN_ITEMS_A_TASK = 16;
+
   /**
    * Passes each task to {@link Task#execute} and returns the results in the tasks' order. If one
    * fails for good, this throws what it threw.
@@ -22,5 +27,15 @@ public interface TaskRunner {
     return tasks.isEmpty()
         ? List.of()
         : runEncoded(store, description, tasks.stream().map(Task::toBytes).toList());
+  }
+
+  /** Spreads many small items over a few tasks. */
+  default <I, T extends Task> List<T> share(List<I> items, Function<List<I>, T> toTask) {
+    int size = Math.max(MIN_ITEMS_A_TASK, items.size() / (2 * parallelism()) + 1);
+    List<T> tasks = new ArrayList<>();
+    for (int from = 0; from < items.size(); from += size) {
+      tasks.add(toTask.apply(items.subList(from, Math.min(items.size(), from + size))));
+    }
+    return tasks;
   }
 }

@@ -1,6 +1,7 @@
 package dev.javelin.format.internal.manifest;
 
 import dev.javelin.format.error.UnsupportedFeatureException;
+import dev.javelin.format.storage.FileStatus;
 import dev.javelin.format.storage.ObjectStore;
 import dev.javelin.format.storage.ReadableFile;
 
@@ -24,5 +25,12 @@ public record StoredFile(ObjectStore store, String path) {
       }
       return file.read(0, (int) size);
     }
+  }
+
+  /** For a data file, the size of the blob files in the folder that goes by its name. */
+  public long sidecarBytes() {
+    return store.list(path.replaceFirst("\\.lance$", "")).stream()
+        .mapToLong(FileStatus::size)
+        .sum();
   }
 }

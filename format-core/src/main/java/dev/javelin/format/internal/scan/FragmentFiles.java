@@ -17,7 +17,6 @@ import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.format.internal.stats.FileStatistics;
 import dev.javelin.format.internal.stats.Zone;
-import dev.javelin.format.storage.FileStatus;
 import dev.javelin.format.storage.ObjectStore;
 import java.util.HashMap;
 import java.util.List;
@@ -80,11 +79,8 @@ final class FragmentFiles implements AutoCloseable {
     return open(file).reader();
   }
 
-  /** The size of the blob files in the folder that goes by a data file's name. */
   long sidecarBytes(DataFile file) {
-    StoredFile stored = locator.dataFile(store, file);
-    String folder = stored.path().replaceFirst("\\.lance$", "");
-    return stored.store().list(folder).stream().mapToLong(FileStatus::size).sum();
+    return locator.dataFile(store, file).sidecarBytes();
   }
 
   /** The statistics of a field in its base file; none if it has none. */

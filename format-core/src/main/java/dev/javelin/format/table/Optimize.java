@@ -1,0 +1,124 @@
+package dev.javelin.format.table;
+
+import dev.javelin.format.internal.maintenance.OptimizeJob;
+import dev.javelin.format.internal.maintenance.OptimizeSettings;
+import dev.javelin.format.internal.maintenance.ThreadRunner;
+import dev.javelin.format.internal.manifest.Manifest;
+import dev.javelin.format.internal.manifest.TableLog;
+import dev.javelin.format.internal.option.Options;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sets up a compaction. It merges small fragments, removes deleted rows, folds overlays, and
+ * rewrites whatever still stores a dropped column. The old files stay until a {@link Cleanup}.
+ */
+public final class Optimize {
+  private final TableLog log;
+  private final Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private @Nullable Filter filter;
+  private @Nullable String sortBy;
+  private boolean dryRun;
+
+  Optimize(TableLog log) {
+    this.log = log;
+  }
+
+  /**
+   * Sets {@code target_rows_per_fragment}, {@code max_bytes_per_file}, {@code
+   * materialize_deletions_threshold}, {@code max_overlays_per_fragment}, {@code
+   * max_source_fragments}, {@code max_source_rows} or {@code max_source_bytes}.
+   */
+  public Optimize option(String key, String value) {
+    Options.of(Map.of(key, value)).refuseUnknown(OptimizeSettings.KEYS);
+    options.put(key, value);
+    return this;
+  }
+
+  /** Takes only fragments that hold a matching row. */
+  public Optimize filter(Filter rows) {
+    filter = rows;
+    return this;
+  }
+
+  /** Also puts the rows in an order such as {@code day, id DESC}, so that filters skip more. */
+  public Optimize sortBy(String columns) {
+    sortBy = columns;
+    return this;
+  }
+
+  /** Only reports what would be done. */
+  public Optimize dryRun(boolean dry) {
+    dryRun = dry;
+    return this;
+  }
+
+  /** Runs on a thread pool. With nothing to do, it commits nothing. */
+  public Result run() {
+    Manifest read = log.latest();
+    OptimizeJob job = new OptimizeJob(log, read, new ThreadRunner(), options);
+    if (filter != null) {
+      job.filter(filter.bind(read.schema()));
+    }
+    if (sortBy != null) {
+      job.sortBy(sortBy);
+    }
+    return new Result(job.run(dryRun));
+  }
+
+  /** What a compaction did. */
+  public static final class Result {
+    private final OptimizeJob.Result result;
+
+    private Result(OptimizeJob.Result result) {
+      this.result = result;
+    }
+
+    /** The table's version afterwards. */
+    public long version() {
+      return result.version();
+    }
+
+    public long fragmentsRemoved() {
+      return result.fragmentsRemoved();
+    }
+
+    public long fragmentsAdded() {
+      return result.fragmentsAdded();
+    }
+
+    /** Data, overlay and deletion files that the new version no longer names. */
+    public long filesRemoved() {
+      return result.filesRemoved();
+    }
+
+    public long filesAdded() {
+      return result.filesAdded();
+    }
+
+    public long overlaysFolded() {
+      return result.overlaysFolded();
+    }
+
+    /** The removed fragments that stored a dropped column. */
+    public long fragmentsErased() {
+      return result.fragmentsErased();
+    }
+
+    /** Zero in a dry run. */
+    public long bytesWritten() {
+      return result.bytesWritten();
+    }
+
+    /** The fragments that still need work, because of a limit or another writer. */
+    public long fragmentsLeft() {
+      return result.fragmentsLeft();
+    }
+
+    @Override
+    public String toString() {
+      return result.toString();
+    }
+  }
+}
