@@ -69,7 +69,11 @@ public abstract class FolderCatalog extends BaseCatalog implements SupportsNames
       return table.name();
     }
     boolean belowPath = table.namespace().length > 0 && isPath(table.namespace()[0]);
-    return directory == null || belowPath ? null : directory.locate(levels(table));
+    boolean nestedBranch =
+        TableNames.parts(table).stream()
+            .skip(1)
+            .anyMatch(part -> TableNames.isRefSuffix(part) && part.contains("/"));
+    return directory == null || belowPath || nestedBranch ? null : directory.locate(levels(table));
   }
 
   @Override

@@ -22,7 +22,7 @@ final class TableFiles {
           | _mem_wal/.+
           | (tree/.+/)? (
               _versions/([^/]+\\.manifest[^/]*|latest_version_hint\\.json)
-            | _transactions/[^/]+\\.(txn|pin)
+            | _transactions/[^/]+\\.(txn|pin|cleanup)
             | _deletions/[^/]+\\.(arrow|bin)
             | _indices/[0-9a-f-]{36}/.+
             | data/[^/]+\\.lance

@@ -1,5 +1,6 @@
 package dev.javelin.spark.internal.extension;
 
+import dev.javelin.format.internal.option.Options;
 import dev.javelin.spark.internal.options.OptionKeys;
 import dev.javelin.spark.internal.table.MetadataTables;
 import dev.javelin.spark.internal.table.SparkTable;
@@ -13,8 +14,10 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.RelationTimeTravel;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
+import org.apache.spark.sql.catalyst.plans.logical.AppendData;
 import org.apache.spark.sql.catalyst.plans.logical.InsertIntoStatement;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.OverwriteByExpression;
 import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
@@ -39,9 +42,37 @@ final class NamedReads {
     }
     if (node instanceof V2WriteCommand write
         && write.table() instanceof UnresolvedRelation relation) {
-      return replaceTable(node, relation, redirect(relation, false));
+      return replaceTable(node, relation, redirect(onBranch(relation, write), false));
     }
     return node instanceof UnresolvedRelation relation ? redirect(relation, false) : node;
+  }
+
+  static boolean isTempView(UnresolvedRelation relation) {
+    return SparkSession.active()
+        .sessionState()
+        .catalog()
+        .isTempView(relation.multipartIdentifier());
+  }
+
+  /** The options of {@code writeTo} are the command's, and not its table's. */
+  private static UnresolvedRelation onBranch(UnresolvedRelation relation, V2WriteCommand write) {
+    Map<String, String> options = Map.of();
+    if (write instanceof AppendData append) {
+      options = CollectionConverters.asJava(append.writeOptions());
+    } else if (write instanceof OverwriteByExpression overwrite) {
+      options = CollectionConverters.asJava(overwrite.writeOptions());
+    }
+    Optional<String> branch = Options.of(options).text(OptionKeys.BRANCH);
+    List<String> parts =
+        new ArrayList<>(CollectionConverters.asJava(relation.multipartIdentifier()));
+    if (branch.isEmpty()
+        || TableNames.isRefSuffix(parts.get(parts.size() - 1))
+        || isTempView(relation)
+        || TableNames.find(TableNames.qualify(parts)).isEmpty()) {
+      return relation;
+    }
+    parts.add(TableNames.BRANCH_PREFIX + branch.get());
+    return (UnresolvedRelation) PlanRule.renamed(relation, parts);
   }
 
   private static LogicalPlan replaceTable(LogicalPlan node, LogicalPlan old, LogicalPlan table) {
@@ -64,11 +95,7 @@ final class NamedReads {
                 OptionKeys.VERSION_AS_OF,
                 OptionKeys.TIMESTAMP_AS_OF)
             .anyMatch(options::containsKey);
-    if (!(travels || suffixed || chooses)
-        || SparkSession.active()
-            .sessionState()
-            .catalog()
-            .isTempView(relation.multipartIdentifier())) {
+    if (!(travels || suffixed || chooses) || isTempView(relation)) {
       return relation;
     }
     TableNames.Qualified name = TableNames.qualify(parts);

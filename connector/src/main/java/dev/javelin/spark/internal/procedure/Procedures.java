@@ -16,7 +16,9 @@ public final class Procedures {
   public static final String NAMESPACE = "system";
 
   private static final List<Definition> ALL =
-      Stream.of(HistoryProcedures.ALL, IndexProcedures.ALL).flatMap(List::stream).toList();
+      Stream.of(HistoryProcedures.ALL, IndexProcedures.ALL, CleanupProcedure.ALL)
+          .flatMap(List::stream)
+          .toList();
 
   private Procedures() {}
 
