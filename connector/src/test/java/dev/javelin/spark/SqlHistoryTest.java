@@ -2,6 +2,7 @@ package dev.javelin.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.javelin.spark.internal.procedure.Procedures;
 import dev.javelin.spark.testing.SqlTest;
 import dev.javelin.spark.testing.TestSpark;
 import java.nio.file.Path;
@@ -135,6 +136,12 @@ class SqlHistoryTest extends SqlTest {
     assertRefused("CALL create_tag('t', 'c')", "no Lance table spark_catalog.default.t");
     assertRefused("CALL create_tag('shop.t', NULL)", "needs the argument name");
     assertRefused("CALL lance.system.restor('shop.t', 1)", "restore");
+  }
+
+  @Test
+  void aProcedureDescribesItsArguments() {
+    assertThat(Procedures.load("restore", new LanceCatalog()).description())
+        .contains("version BIGINT (required): The number or tag", "branch STRING: ");
   }
 
   @Test

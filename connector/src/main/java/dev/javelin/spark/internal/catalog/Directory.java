@@ -6,6 +6,7 @@ import dev.javelin.format.error.TableExistsException;
 import dev.javelin.format.error.TableNotFoundException;
 import dev.javelin.format.error.UnsupportedFeatureException;
 import dev.javelin.format.internal.commit.MapChanges;
+import dev.javelin.format.internal.manifest.TableLayout;
 import dev.javelin.format.storage.ObjectStore;
 import dev.javelin.spark.internal.catalog.Registry.Entry;
 import dev.javelin.spark.internal.hadoop.TableLocation;
@@ -262,7 +263,11 @@ final class Directory {
   /** A table's name in the letter case in which it is stored. */
   private List<String> tableName(Map<String, Entry> entries, List<String> given) {
     List<String> name = namespaceName(entries, parent(given));
-    name.add(spelling(last(given), tableNames(entries, name)));
+    String table = last(given);
+    // A name that is spelt as stored needs no listing of the root, which may be large.
+    boolean exact =
+        name.isEmpty() && !store.children(table + SUFFIX + "/" + TableLayout.VERSIONS).isEmpty();
+    name.add(exact ? table : spelling(table, tableNames(entries, name)));
     return name;
   }
 

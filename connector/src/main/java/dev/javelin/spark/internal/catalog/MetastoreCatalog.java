@@ -2,6 +2,7 @@ package dev.javelin.spark.internal.catalog;
 
 import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.error.TableExistsException;
+import dev.javelin.spark.internal.table.Catalogs;
 import dev.javelin.spark.internal.table.TableNames;
 import dev.javelin.spark.internal.table.TableProperties;
 import java.util.Arrays;
@@ -129,6 +130,6 @@ public final class MetastoreCatalog extends BaseCatalog {
   }
 
   private static TableCatalog spark() {
-    return (TableCatalog) TableNames.catalogs().catalog(TableNames.SPARK_CATALOG);
+    return (TableCatalog) Catalogs.named(TableNames.SPARK_CATALOG);
   }
 }

@@ -1,6 +1,7 @@
 package dev.javelin.spark.internal.extension;
 
 import dev.javelin.spark.internal.procedure.Procedures;
+import dev.javelin.spark.internal.table.Catalogs;
 import dev.javelin.spark.internal.table.TableNames;
 import java.util.List;
 import java.util.Locale;
@@ -20,7 +21,7 @@ final class BareCalls {
     }
     List<String> parts = CollectionConverters.asJava(procedure.nameParts());
     String name = parts.get(parts.size() - 1);
-    CatalogPlugin current = TableNames.catalogs().currentCatalog();
+    CatalogPlugin current = Catalogs.current();
     boolean bare =
         parts.size() == 1
             || (parts.size() == 2 && parts.get(0).equalsIgnoreCase(Procedures.NAMESPACE));

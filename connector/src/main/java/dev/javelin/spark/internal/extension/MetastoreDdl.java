@@ -1,5 +1,6 @@
 package dev.javelin.spark.internal.extension;
 
+import dev.javelin.spark.internal.table.Catalogs;
 import dev.javelin.spark.internal.table.SparkTable;
 import dev.javelin.spark.internal.table.TableNames;
 import dev.javelin.spark.internal.table.TableProperties;
@@ -35,7 +36,7 @@ final class MetastoreDdl {
   }
 
   private static LogicalPlan redirect(LogicalPlan statement, LogicalPlan target) {
-    CatalogPlugin ours = TableNames.catalogs().catalog(TableNames.METASTORE_CATALOG);
+    CatalogPlugin ours = Catalogs.named(TableNames.METASTORE_CATALOG);
     return PlanRule.with(
         statement, LogicalPlan.class, PlanRule.with(target, CatalogPlugin.class, ours));
   }

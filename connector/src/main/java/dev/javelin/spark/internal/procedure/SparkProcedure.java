@@ -38,9 +38,22 @@ final class SparkProcedure implements UnboundProcedure, BoundProcedure {
     return definition.name();
   }
 
+  /** {@code DESCRIBE PROCEDURE} shows only this, so it lists the arguments too. */
   @Override
   public String description() {
-    return definition.description();
+    StringBuilder text = new StringBuilder(definition.description());
+    for (Parameter parameter : parameters) {
+      String need = parameter.required() ? " (required)" : "";
+      text.append(
+          "\n  "
+              + parameter.name()
+              + " "
+              + parameter.type().sql()
+              + need
+              + ": "
+              + parameter.comment());
+    }
+    return text.toString();
   }
 
   @Override

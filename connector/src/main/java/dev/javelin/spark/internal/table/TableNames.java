@@ -9,10 +9,8 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.AnalysisContext;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
-import org.apache.spark.sql.connector.catalog.CatalogManager;
 import org.apache.spark.sql.connector.catalog.CatalogPlugin;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.Table;
@@ -46,10 +44,6 @@ public final class TableNames {
 
   private TableNames() {}
 
-  public static CatalogManager catalogs() {
-    return SparkSession.active().sessionState().catalogManager();
-  }
-
   public static boolean isAbsolutePath(String text) {
     return ABSOLUTE.matcher(text).find();
   }
@@ -68,8 +62,8 @@ public final class TableNames {
 
   /** The current namespace if this is the current catalog, and otherwise none. */
   public static List<String> currentNamespace(CatalogPlugin catalog) {
-    return catalogs().currentCatalog().name().equals(catalog.name())
-        ? List.of(catalogs().currentNamespace())
+    return Catalogs.current().name().equals(catalog.name())
+        ? Catalogs.currentNamespace()
         : List.of();
   }
 
@@ -84,16 +78,14 @@ public final class TableNames {
 
   /** Completes a name as Spark would in this statement, or in the view that it is expanding. */
   public static Qualified qualify(List<String> parts) {
-    CatalogManager catalogs = catalogs();
-    if (parts.size() > 1 && catalogs.isCatalogRegistered(parts.get(0))) {
+    if (parts.size() > 1 && Catalogs.exists(parts.get(0))) {
       return new Qualified(
-          catalogs.catalog(parts.get(0)), identifier(parts.subList(1, parts.size())));
+          Catalogs.named(parts.get(0)), identifier(parts.subList(1, parts.size())));
     }
     List<String> view = CollectionConverters.asJava(AnalysisContext.get().catalogAndNamespace());
-    CatalogPlugin catalog =
-        view.isEmpty() ? catalogs.currentCatalog() : catalogs.catalog(view.get(0));
+    CatalogPlugin catalog = view.isEmpty() ? Catalogs.current() : Catalogs.named(view.get(0));
     List<String> namespace =
-        view.isEmpty() ? List.of(catalogs.currentNamespace()) : view.subList(1, view.size());
+        view.isEmpty() ? Catalogs.currentNamespace() : view.subList(1, view.size());
     return new Qualified(
         catalog,
         parts.size() > 1
@@ -104,7 +96,7 @@ public final class TableNames {
   /** The Lance table, or metadata table, with this name. Other catalogs are not asked. */
   public static Optional<Table> find(Qualified name) {
     CatalogPlugin catalog =
-        name.isInMetastore() ? catalogs().catalog(METASTORE_CATALOG) : name.catalog();
+        name.isInMetastore() ? Catalogs.named(METASTORE_CATALOG) : name.catalog();
     try {
       return isOurs(catalog)
           ? Optional.of(((TableCatalog) catalog).loadTable(name.name()))
@@ -128,8 +120,8 @@ public final class TableNames {
     List<Qualified> candidates = new ArrayList<>();
     if (home != null
         && !home.name().equals(METASTORE_CATALOG)
-        && !home.name().equals(catalogs().currentCatalog().name())
-        && !(parts.size() > 1 && catalogs().isCatalogRegistered(parts.get(0)))) {
+        && !home.name().equals(Catalogs.current().name())
+        && !(parts.size() > 1 && Catalogs.exists(parts.get(0)))) {
       candidates.add(new Qualified(home, identifier(parts)));
     }
     candidates.add(qualify(parts));
