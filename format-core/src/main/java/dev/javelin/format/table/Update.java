@@ -60,7 +60,8 @@ public final class Update {
             read.schema(), AddressedUpdate.valuesOf(input.schema()), read.fileVersion());
     UpdateContext context =
         new UpdateContext(
-            log,
+            log.store(),
+            log.locator(read),
             read,
             assigned,
             UpdateMode.from(given),

@@ -53,6 +53,16 @@ public final class SparkTypes {
         || FieldKeys.TYPE_MARKERS.stream().anyMatch(field.metadata()::containsKey);
   }
 
+  /** Whether some stored values would not come back as they were if Spark read and wrote them. */
+  public static boolean losesDetail(Field field) {
+    return switch (field.kind()) {
+      case UNKNOWN, DATE64 -> true;
+      case TIMESTAMP, DURATION -> field.type().unit() == Unit.NANOSECOND;
+      case FIXED_LIST -> losesDetail(itemOf(field));
+      default -> field.children().stream().anyMatch(SparkTypes::losesDetail);
+    };
+  }
+
   /** Whether a decimal column has too many digits for Spark, and so is text there. */
   public static boolean isDecimalAsText(LogicalType type) {
     return type.kind().isDecimal() && digits(type) > DecimalType.MAX_PRECISION();

@@ -25,6 +25,10 @@ public final class LanceExtensions implements SparkSessionExtensionsProvider {
     spark.injectHintResolutionRule(session -> PlanRule.perNode("LanceReads", NamedReads::redirect));
     spark.injectHintResolutionRule(session -> PlanRule.perNode("LanceWrites", WritesByName::adapt));
     spark.injectResolutionRule(session -> PlanRule.perNode("LanceDdl", MetastoreDdl::redirect));
+    spark.injectResolutionRule(
+        session -> PlanRule.perNode("LanceViewTargets", RowChangePlans::unwrapTarget));
+    spark.injectPlanNormalizationRule(
+        session -> new PlanRule("LanceRowChanges", RowChangePlans::prepare));
     spark.injectTableFunction(
         tableFunction(ChangesFunction.NAME, ChangesFunction.PARAMETERS, ChangesFunction::plan));
     return BoxedUnit.UNIT;

@@ -1,6 +1,7 @@
 package dev.javelin.spark.internal.options;
 
 import dev.javelin.format.error.InvalidInputException;
+import dev.javelin.format.internal.change.UpdateMode;
 import dev.javelin.format.internal.option.Options;
 import dev.javelin.format.internal.write.TableWrite;
 import java.util.List;
@@ -38,7 +39,7 @@ public final class OptionKeys {
 
   /** One list for reads and writes, so that one map of options can serve both. */
   private static final List<String> ALL =
-      Stream.of(VERSIONS, ReadOptions.KEYS, TableWrite.KEYS, IGNORED)
+      Stream.of(VERSIONS, ReadOptions.KEYS, TableWrite.KEYS, List.of(UpdateMode.KEY), IGNORED)
           .flatMap(List::stream)
           .toList();
 

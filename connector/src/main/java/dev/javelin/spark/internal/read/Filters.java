@@ -23,6 +23,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.connector.expressions.Expressions;
+import org.apache.spark.sql.internal.connector.PredicateUtils;
 import org.apache.spark.sql.sources.AlwaysFalse;
 import org.apache.spark.sql.sources.AlwaysTrue;
 import org.apache.spark.sql.sources.And;
@@ -46,6 +47,7 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.UserDefinedType;
 import org.jspecify.annotations.Nullable;
+import scala.jdk.javaapi.OptionConverters;
 
 /**
  * Spark's filters as predicates. One that might select other rows than Spark would gives nothing.
@@ -77,6 +79,29 @@ public final class Filters {
       return in(test.attribute(), test.values());
     }
     return comparison(filter);
+  }
+
+  /** Joins the parts itself, because Spark drops a side of an OR that it has no filter for. */
+  public Optional<Predicate> translate(
+      org.apache.spark.sql.connector.expressions.filter.Predicate condition) {
+    if (!List.of("AND", "OR", "NOT").contains(condition.name())) {
+      return OptionConverters.toJava(PredicateUtils.toV1(condition)).flatMap(this::translate);
+    }
+    List<Predicate> parts = new ArrayList<>();
+    for (Object child : condition.children()) {
+      if (child instanceof org.apache.spark.sql.connector.expressions.filter.Predicate part) {
+        translate(part).ifPresent(parts::add);
+      }
+    }
+    if (parts.size() < condition.children().length) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        switch (condition.name()) {
+          case "AND" -> Predicates.and(parts);
+          case "OR" -> Predicates.or(parts);
+          default -> parts.get(0).not();
+        });
   }
 
   private Optional<Predicate> comparison(Filter filter) {

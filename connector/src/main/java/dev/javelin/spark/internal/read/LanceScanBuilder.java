@@ -8,8 +8,10 @@ import dev.javelin.spark.internal.convert.SparkTypes;
 import dev.javelin.spark.internal.options.ReadOptions;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.spark.sql.connector.expressions.aggregate.Aggregation;
 import org.apache.spark.sql.connector.expressions.aggregate.CountStar;
 import org.apache.spark.sql.connector.read.Scan;
@@ -36,6 +38,7 @@ public final class LanceScanBuilder
   private @Nullable StructType wanted;
   private long limit = Long.MAX_VALUE;
   private int counts;
+  private @Nullable LanceScan built;
 
   /** {@code analyzed} is the table's schema when the query was analyzed. */
   public LanceScanBuilder(ScanSource source, Schema analyzed, ReadOptions options) {
@@ -111,6 +114,18 @@ public final class LanceScanBuilder
                 output[i].nullable(),
                 output[i].metadata()));
     ScanSpec spec = options.scanOf(projection).withPredicate(predicate).withLimit(limit);
-    return new LanceScan(source, spec, new StructType(output), List.copyOf(pushed));
+    built = new LanceScan(source, spec, new StructType(output), List.copyOf(pushed));
+    return built;
+  }
+
+  /** Whether a scan has been built, and gives no fragment to more than one task. */
+  public boolean keepsFragmentsWhole() {
+    if (built == null) {
+      return false;
+    }
+    Set<Integer> seen = new HashSet<>();
+    return Arrays.stream(built.planInputPartitions())
+        .flatMap(partition -> ((ScanPartition) partition).task().pieces().stream())
+        .allMatch(piece -> seen.add(piece.fragment().id()));
   }
 }

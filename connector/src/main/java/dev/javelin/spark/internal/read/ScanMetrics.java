@@ -21,14 +21,15 @@ public final class ScanMetrics {
     };
   }
 
-  private record Value(String name, long value) implements CustomTaskMetric {}
+  /** One task's figure, or the driver's. */
+  public record Value(String name, long value) implements CustomTaskMetric {}
 
   /** A sum over tasks. */
   public abstract static class Sum extends CustomSumMetric {
     private final String name;
     private final String description;
 
-    Sum(String name, String description) {
+    protected Sum(String name, String description) {
       this.name = name;
       this.description = description;
     }

@@ -7,39 +7,51 @@ import dev.javelin.format.internal.write.TableWrite;
 import dev.javelin.spark.internal.convert.ColumnProperties;
 import dev.javelin.spark.internal.convert.IncomingSchemas;
 import dev.javelin.spark.internal.options.OptionKeys;
+import dev.javelin.spark.internal.write.ExclusiveInsert;
 import dev.javelin.spark.internal.write.LanceWrite;
+import java.util.List;
 import java.util.Map;
+import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
-import org.apache.spark.sql.connector.write.SupportsTruncate;
+import org.apache.spark.sql.connector.write.SupportsOverwriteV2;
 import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.connector.write.WriteBuilder;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An append or an overwrite of the table's latest version. Either creates a table that is missing.
  */
-final class LanceWriteBuilder implements SupportsTruncate {
+final class LanceWriteBuilder implements SupportsOverwriteV2 {
   private final TableRef ref;
   private final StructType rows;
   private final Options options;
   private final boolean keepColumns;
+  private final @Nullable Manifest statementVersion;
   private boolean overwrite;
+  private List<Predicate> replaced = List.of();
 
-  private LanceWriteBuilder(TableRef ref, LogicalWriteInfo info, boolean keepColumns) {
+  private LanceWriteBuilder(
+      TableRef ref,
+      LogicalWriteInfo info,
+      boolean keepColumns,
+      @Nullable Manifest statementVersion) {
     this.options = OptionKeys.checked(info.options().asCaseSensitiveMap());
     this.ref = ref.select(options);
     this.rows = info.schema();
     this.keepColumns = keepColumns;
+    this.statementVersion = this.ref.equals(ref) ? statementVersion : null;
   }
 
   /** For a statement on a named table, whose overwrite replaces only the rows. */
-  static LanceWriteBuilder keepingColumns(TableRef ref, LogicalWriteInfo info) {
-    return new LanceWriteBuilder(ref, info, true);
+  static LanceWriteBuilder keepingColumns(
+      TableRef ref, LogicalWriteInfo info, @Nullable Manifest statementVersion) {
+    return new LanceWriteBuilder(ref, info, true, statementVersion);
   }
 
   /** For a save to a path, whose overwrite gives the table the query's columns. */
   static LanceWriteBuilder replacingColumns(TableRef ref, LogicalWriteInfo info) {
-    return new LanceWriteBuilder(ref, info, false);
+    return new LanceWriteBuilder(ref, info, false, null);
   }
 
   @Override
@@ -49,8 +61,18 @@ final class LanceWriteBuilder implements SupportsTruncate {
   }
 
   @Override
+  public WriteBuilder overwrite(Predicate[] conditions) {
+    replaced = List.of(conditions);
+    return this;
+  }
+
+  @Override
   public Write build() {
     ref.checkWritable();
+    if (!overwrite && (statementVersion != null || !replaced.isEmpty())) {
+      Manifest read = statementVersion == null ? ref.manifest() : statementVersion;
+      return new ExclusiveInsert(RowOperation.target(ref, read, options), rows, replaced);
+    }
     Manifest base = keepColumns ? ref.log().latest() : ref.log().findLatest();
     // As with Parquet, a column that happens to hold no null today may hold one tomorrow.
     StructType columns = ColumnProperties.apply(rows.asNullable(), options.asMap());

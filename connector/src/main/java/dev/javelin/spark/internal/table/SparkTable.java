@@ -1,5 +1,7 @@
 package dev.javelin.spark.internal.table;
 
+import dev.javelin.format.internal.change.FilterDeletion;
+import dev.javelin.format.internal.commit.Committer;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.option.Options;
 import dev.javelin.format.internal.scan.MetadataColumn;
@@ -12,13 +14,18 @@ import dev.javelin.spark.internal.read.ScanSource;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.apache.spark.sql.connector.catalog.SupportsMetadataColumns;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
+import org.apache.spark.sql.connector.catalog.SupportsRowLevelOperations;
 import org.apache.spark.sql.connector.catalog.SupportsWrite;
 import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
+import org.apache.spark.sql.connector.catalog.TruncatableTable;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
+import org.apache.spark.sql.connector.write.RowLevelOperationBuilder;
+import org.apache.spark.sql.connector.write.RowLevelOperationInfo;
 import org.apache.spark.sql.connector.write.WriteBuilder;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
@@ -28,13 +35,27 @@ import org.jspecify.annotations.Nullable;
  * A table that exists. Its columns are those it had when it was loaded, and Spark resolves writes
  * against them; each scan reads the version that is the latest when the scan is planned.
  */
-public final class SparkTable implements SupportsRead, SupportsWrite, SupportsMetadataColumns {
+public final class SparkTable
+    implements SupportsRead,
+        SupportsWrite,
+        SupportsMetadataColumns,
+        SupportsRowLevelOperations,
+        TruncatableTable {
   private final String name;
   private final TableRef ref;
   private final Manifest loaded;
   private final StructType columns;
 
+  /** Set in the copy that one statement both reads and writes. */
+  private final @Nullable Manifest statementVersion;
+
   public SparkTable(String name, TableRef ref, Manifest loaded) {
+    this(name, ref, loaded, null);
+  }
+
+  private SparkTable(
+      String name, TableRef ref, Manifest loaded, @Nullable Manifest statementVersion) {
+    this.statementVersion = statementVersion;
     this.name = name;
     this.ref = ref;
     this.loaded = loaded;
@@ -44,6 +65,14 @@ public final class SparkTable implements SupportsRead, SupportsWrite, SupportsMe
   /** Reads the table's manifest, and fails if there is none. */
   public static SparkTable load(String name, TableRef ref) {
     return new SparkTable(name, ref, ref.manifest());
+  }
+
+  /**
+   * A copy for a statement that adds rows in view of those it has seen: it reads the version that
+   * is the latest now, and its commit conflicts with any that adds rows meanwhile.
+   */
+  public SparkTable forStatement() {
+    return statementVersion == null ? new SparkTable(name, ref, loaded, ref.manifest()) : this;
   }
 
   public TableRef ref() {
@@ -77,7 +106,10 @@ public final class SparkTable implements SupportsRead, SupportsWrite, SupportsMe
   @Override
   public Set<TableCapability> capabilities() {
     return EnumSet.of(
-        TableCapability.BATCH_READ, TableCapability.BATCH_WRITE, TableCapability.TRUNCATE);
+        TableCapability.BATCH_READ,
+        TableCapability.BATCH_WRITE,
+        TableCapability.TRUNCATE,
+        TableCapability.OVERWRITE_BY_FILTER);
   }
 
   @Override
@@ -91,20 +123,45 @@ public final class SparkTable implements SupportsRead, SupportsWrite, SupportsMe
   public LanceScanBuilder newScanBuilder(CaseInsensitiveStringMap given) {
     Options options = OptionKeys.checked(given.asCaseSensitiveMap());
     TableRef selected = ref.select(options);
-    ScanSource source = new ScanSource(ref.location(), selected.log(), selected.manifest());
+    Manifest read =
+        statementVersion != null && selected.equals(ref) ? statementVersion : selected.manifest();
+    return scanOf(selected, read, options);
+  }
+
+  LanceScanBuilder scanOf(TableRef branch, Manifest version, Options options) {
+    ScanSource source = new ScanSource(ref.location(), branch.log(), version);
     return new LanceScanBuilder(
         source, loaded.schema(), ReadOptions.from(options.withDefaults(loaded.config())));
   }
 
   @Override
   public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
-    return LanceWriteBuilder.keepingColumns(ref, info);
+    return LanceWriteBuilder.keepingColumns(ref, info, statementVersion);
+  }
+
+  @Override
+  public RowLevelOperationBuilder newRowLevelOperationBuilder(RowLevelOperationInfo info) {
+    return () -> new RowOperation(this, info.command());
+  }
+
+  @Override
+  public boolean truncateTable() {
+    ref.checkWritable();
+    Manifest read = ref.manifest();
+    read.checkWritable();
+    FilterDeletion.all(read)
+        .commit(new Committer(ref.log(), read), ref.log().store(), false)
+        .ifPresent(committed -> CachedPlans.refresh(ref, committed));
+    return true;
   }
 
   /** Spark finds cached data by this. */
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof SparkTable that && ref.equals(that.ref) && columns.equals(that.columns);
+    return other instanceof SparkTable that
+        && ref.equals(that.ref)
+        && columns.equals(that.columns)
+        && Objects.equals(statementVersion, that.statementVersion);
   }
 
   @Override

@@ -53,6 +53,10 @@ public final class TaskWriterFactory implements DataWriterFactory {
    * job is certain never to be committed. It does not throw.
    */
   public void removeFiles() {
+    removeFiles(store, jobId);
+  }
+
+  static void removeFiles(StoreHandle store, String jobId) {
     try {
       ObjectStore files = store.open();
       for (String name : files.children("data")) {

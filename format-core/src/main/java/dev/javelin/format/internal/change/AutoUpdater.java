@@ -5,6 +5,7 @@ import dev.javelin.format.internal.commit.FragmentChange;
 import dev.javelin.format.internal.manifest.Fragment;
 import dev.javelin.format.internal.scan.StoredRows;
 import java.util.Arrays;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -21,13 +22,13 @@ final class AutoUpdater implements FragmentUpdater {
 
   private final UpdateContext context;
   private final Fragment fragment;
-  private final RowMover mover;
+  private final Supplier<RowMover> mover;
   private @Nullable Batch held;
   private int[] heldRows = {};
   private long heldBytes;
   private @Nullable FragmentUpdater chosen;
 
-  AutoUpdater(UpdateContext context, Fragment fragment, RowMover mover) {
+  AutoUpdater(UpdateContext context, Fragment fragment, Supplier<RowMover> mover) {
     this.context = context;
     this.fragment = fragment;
     this.mover = mover;
@@ -75,7 +76,7 @@ final class AutoUpdater implements FragmentUpdater {
     if (chosen == null) {
       chosen =
           movingIsSmaller(updatedShare)
-              ? mover.from(fragment)
+              ? mover.get().from(fragment)
               : new ColumnRewriter(context, fragment);
       if (held != null) {
         chosen.add(heldRows, held, 0, held.rowCount());

@@ -6,6 +6,7 @@ import dev.javelin.format.internal.expr.Predicate;
 import dev.javelin.format.internal.expr.Predicates;
 import dev.javelin.format.internal.file.ReadSettings;
 import dev.javelin.format.internal.manifest.Fragment;
+import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.manifest.RowAddress;
 import dev.javelin.format.internal.scan.FragmentRows;
 import dev.javelin.format.internal.scan.MetadataColumn;
@@ -26,6 +27,13 @@ public final class FilterDeletion {
   /** The scan to plan the tasks from. */
   public static ScanSpec spec(Predicate predicate) {
     return ScanSpec.of(Schema.of(MetadataColumn.ROW_ADDRESS.field())).withPredicate(predicate);
+  }
+
+  /** Every row of a version, which takes no scan. */
+  public static RowChanges all(Manifest read) {
+    List<FragmentChange> changes =
+        read.fragments().stream().map(fragment -> FragmentChange.of(fragment).deleteAll()).toList();
+    return new RowChanges(changes, List.of(), read.rowCount(), 0, Map.of());
   }
 
   /** Writes nothing: tasks may share a fragment, so the commit writes the deletion files. */

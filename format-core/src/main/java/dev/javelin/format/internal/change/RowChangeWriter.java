@@ -29,20 +29,21 @@ public final class RowChangeWriter {
   private final UpdateContext context;
   private final ObjectStore store;
   private final FileLocator locator;
-  private final RowMover mover;
-  private final FragmentWriter inserts;
   private final Map<Integer, RoaringBitmap> deleted = new TreeMap<>();
   private final Map<Integer, FragmentChange> changes = new TreeMap<>();
   private final Map<UpdateMode, Long> updatedRows = new EnumMap<>(UpdateMode.class);
   private long insertedRows;
   private @Nullable Open open;
 
+  /** Made on demand: only whole rows need every column to be of a type that we can write. */
+  private @Nullable RowMover mover;
+
+  private @Nullable FragmentWriter inserts;
+
   public RowChangeWriter(UpdateContext context) {
     this.context = context;
-    store = context.log().store();
-    locator = context.log().locator(context.read());
-    mover = new RowMover(context);
-    inserts = context.rowWriter();
+    store = context.store();
+    locator = context.locator();
   }
 
   public void delete(long address) {
@@ -73,6 +74,9 @@ public final class RowChangeWriter {
 
   /** Adds rows that have all the table's columns. */
   public void insert(Batch rows) {
+    if (inserts == null) {
+      inserts = context.rowWriter();
+    }
     inserts.write(rows);
     insertedRows += rows.rowCount();
   }
@@ -87,8 +91,8 @@ public final class RowChangeWriter {
     long version = context.read().version();
     changes.replaceAll(
         (id, change) -> change.stageDeletions(store, locator, fragment(id), version));
-    List<Fragment> added = new ArrayList<>(mover.finish());
-    added.addAll(inserts.finish());
+    List<Fragment> added = new ArrayList<>(mover == null ? List.of() : mover.finish());
+    added.addAll(inserts == null ? List.of() : inserts.finish());
     return new RowChanges(
         List.copyOf(changes.values()), added, deletedRows, insertedRows, Map.copyOf(updatedRows));
   }
@@ -98,8 +102,12 @@ public final class RowChangeWriter {
     if (open != null) {
       open.updater().abort();
     }
-    mover.abort();
-    inserts.abort();
+    if (mover != null) {
+      mover.abort();
+    }
+    if (inserts != null) {
+      inserts.abort();
+    }
     changes.values().forEach(change -> change.abandon(store));
   }
 
@@ -115,13 +123,20 @@ public final class RowChangeWriter {
     RoaringBitmap gone = Deletions.read(store, locator, fragment);
     FragmentUpdater updater =
         switch (context.mode()) {
-          case AUTO -> new AutoUpdater(context, fragment, mover);
-          case ROWS -> mover.from(fragment);
+          case AUTO -> new AutoUpdater(context, fragment, this::mover);
+          case ROWS -> mover().from(fragment);
           case COLUMNS -> new ColumnRewriter(context, fragment);
           case OVERLAY -> new OverlayWriter(context);
         };
     open = new Open(fragment, updater, gone, new RoaringBitmap());
     return open;
+  }
+
+  private RowMover mover() {
+    if (mover == null) {
+      mover = new RowMover(context);
+    }
+    return mover;
   }
 
   private void closeFragment() {

@@ -192,6 +192,16 @@ public final class Manifest {
     return proto.getTransactionFile();
   }
 
+  /** The form in which a version travels to tasks. */
+  public byte[] toBytes() {
+    return ManifestFile.encode(this);
+  }
+
+  /** Reverses {@link #toBytes}; the table's location is for error messages. */
+  public static Manifest fromBytes(byte[] bytes, String location) {
+    return ManifestFile.decode(bytes, location);
+  }
+
   ByteString inlineTransaction() {
     return inlineTransaction;
   }

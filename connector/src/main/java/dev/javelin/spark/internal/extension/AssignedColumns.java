@@ -1,0 +1,204 @@
+package dev.javelin.spark.internal.extension;
+
+import static dev.javelin.spark.internal.extension.RowChangePlans.seq;
+import static scala.jdk.javaapi.CollectionConverters.asJava;
+
+import dev.javelin.format.error.InvalidInputException;
+import dev.javelin.format.error.UnsupportedFeatureException;
+import dev.javelin.format.internal.schema.Field;
+import dev.javelin.spark.internal.convert.SparkTypes;
+import dev.javelin.spark.internal.table.RowOperation;
+import dev.javelin.spark.internal.write.Assignments;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.CreateNamedStruct;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GetStructField;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.objects.AssertNotNull;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.MergeRows;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.util.RowDeltaUtils;
+import org.apache.spark.sql.types.DataType;
+import scala.Option;
+import scala.collection.immutable.Seq;
+
+/**
+ * Finds the columns that an UPDATE or MERGE assigns, and keeps Spark from reading the others.
+ *
+ * <p>Spark plans each clause as a list of expressions: a code for its operation, then a value for
+ * every column of the target. An unassigned column's value is that column itself. A plan of any
+ * other shape is left alone, and then writes whole rows.
+ */
+final class AssignedColumns {
+  private final RowOperation operation;
+  private final List<Attribute> target;
+
+  /** The table's columns by their place in the target, which may have metadata columns too. */
+  private final Map<Integer, Field> columns = new LinkedHashMap<>();
+
+  AssignedColumns(RowOperation operation, Seq<Attribute> target) {
+    this.operation = operation;
+    this.target = asJava(target);
+    List<String> names = this.target.stream().map(Attribute::name).toList();
+    operation.columns().forEach(column -> columns.put(names.indexOf(column.name()), column));
+  }
+
+  /** The query with constants in place of the unassigned columns of updated rows. */
+  LogicalPlan prune(LogicalPlan query) {
+    // In a plan that was pruned before, the constants would pass for assignments.
+    if (operation.assignments() != null || !startsWithTarget(query)) {
+      return query;
+    }
+    if (query instanceof Project project) {
+      List<Expression> clause =
+          asJava(project.projectList()).stream().map(Expression.class::cast).toList();
+      if (!is(clause, RowDeltaUtils.UPDATE_OPERATION())) {
+        return query;
+      }
+      List<Field> assigned = learn(List.of(clause), false);
+      return new Project(
+          seq(blank(clause, assigned).stream().map(NamedExpression.class::cast).toList()),
+          project.child());
+    }
+    if (query instanceof MergeRows merge) {
+      List<List<Expression>> updates = new ArrayList<>();
+      for (Seq<Expression> output : asJava(merge.outputs())) {
+        List<Expression> clause = asJava(output);
+        if (is(clause, RowDeltaUtils.UPDATE_OPERATION())) {
+          updates.add(clause);
+        } else if (!is(clause, RowDeltaUtils.DELETE_OPERATION())
+            && !is(clause, RowDeltaUtils.INSERT_OPERATION())) {
+          return query;
+        }
+      }
+      List<Field> assigned = learn(updates, !merge.notMatchedInstructions().isEmpty());
+      return merge.mapExpressions(part -> blankInstruction(part, assigned));
+    }
+    return query;
+  }
+
+  private boolean startsWithTarget(LogicalPlan query) {
+    List<String> names = asJava(query.output()).stream().skip(1).map(Attribute::name).toList();
+    return !columns.containsKey(-1)
+        && names.size() >= target.size()
+        && names.subList(0, target.size()).equals(target.stream().map(Attribute::name).toList());
+  }
+
+  private List<Field> learn(List<List<Expression>> updates, boolean inserts) {
+    List<Field> assigned = new ArrayList<>();
+    for (int place = 0; place < target.size(); place++) {
+      Attribute own = target.get(place);
+      int slot = place + 1;
+      List<Expression> values = updates.stream().map(clause -> clause.get(slot)).toList();
+      if (values.stream().allMatch(value -> isSame(value, own))) {
+        continue;
+      }
+      Field column = columns.get(place);
+      if (column == null) {
+        throw new InvalidInputException(
+            "'%s' is a metadata column, and cannot be assigned.".formatted(own.name()));
+      }
+      values.forEach(value -> checkCarried(value, own, column, column.name()));
+      assigned.add(column);
+    }
+    if (assigned.isEmpty() && !updates.isEmpty()) {
+      // SET x = x still updates its rows, and an update must bring some column.
+      assigned.add(
+          columns.values().stream()
+              .min(
+                  Comparator.comparing(SparkTypes::losesDetail)
+                      .thenComparing(column -> !column.kind().isFixedWidth()))
+              .orElseThrow());
+      Field column = assigned.get(0);
+      checkExact(column, column.name());
+    }
+    operation.assign(new Assignments(assigned, inserts));
+    return assigned;
+  }
+
+  /** Checks what a clause does not assign but must write, since its column is written whole. */
+  private static void checkCarried(Expression value, Expression own, Field field, String path) {
+    if (isSame(value, own)) {
+      checkExact(field, path);
+    } else if (bare(value) instanceof CreateNamedStruct struct
+        && struct.valExprs().size() == field.children().size()) {
+      for (int i = 0; i < field.children().size(); i++) {
+        Field child = field.child(i);
+        Expression part = new GetStructField(own, i, Option.empty());
+        checkCarried(struct.valExprs().apply(i), part, child, path + "." + child.name());
+      }
+    }
+  }
+
+  private static void checkExact(Field field, String path) {
+    if (SparkTypes.losesDetail(field)) {
+      throw new UnsupportedFeatureException(
+          ("This statement would rewrite '%s' in rows where it does not assign it, and Spark cannot"
+                  + " hold those values exactly. Assign it in every clause that updates, use"
+                  + " separate statements, or update through the Java API.")
+              .formatted(path));
+    }
+  }
+
+  private Expression blankInstruction(Expression part, List<Field> assigned) {
+    if (!(part instanceof MergeRows.Keep keep)
+        || !is(asJava(keep.output()), RowDeltaUtils.UPDATE_OPERATION())) {
+      return part;
+    }
+    List<Expression> children = new ArrayList<>(List.of(keep.condition()));
+    children.addAll(blank(asJava(keep.output()), assigned));
+    return part.withNewChildren(seq(children));
+  }
+
+  private List<Expression> blank(List<Expression> clause, List<Field> assigned) {
+    List<Expression> result = new ArrayList<>(clause);
+    columns.forEach(
+        (place, column) -> {
+          if (!assigned.contains(column)) {
+            Expression value = clause.get(place + 1);
+            Expression constant = constantLike(value);
+            result.set(
+                place + 1,
+                value instanceof Alias ? value.withNewChildren(seq(List.of(constant))) : constant);
+          }
+        });
+    return result;
+  }
+
+  /** The plan above relies on whether a value can be null. */
+  private static Expression constantLike(Expression value) {
+    if (value.nullable()) {
+      return new Literal(null, value.dataType());
+    }
+    try {
+      // Its name, "default", is a keyword in Java.
+      return (Expression)
+          Literal.class.getMethod("default", DataType.class).invoke(null, value.dataType());
+    } catch (ReflectiveOperationException e) {
+      return bare(value); // The column is read after all.
+    }
+  }
+
+  private static boolean is(List<Expression> clause, int code) {
+    return bare(clause.get(0)) instanceof Literal literal
+        && Integer.valueOf(code).equals(literal.value());
+  }
+
+  private static boolean isSame(Expression value, Expression own) {
+    return bare(value).semanticEquals(own);
+  }
+
+  private static Expression bare(Expression value) {
+    return value instanceof Alias || value instanceof AssertNotNull
+        ? bare(value.children().head())
+        : value;
+  }
+}

@@ -1,0 +1,178 @@
+package dev.javelin.spark.internal.table;
+
+import dev.javelin.format.error.InvalidInputException;
+import dev.javelin.format.error.UnsupportedFeatureException;
+import dev.javelin.format.internal.change.UpdateMode;
+import dev.javelin.format.internal.manifest.Manifest;
+import dev.javelin.format.internal.option.Options;
+import dev.javelin.format.internal.schema.Field;
+import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.spark.internal.convert.SparkTypes;
+import dev.javelin.spark.internal.options.OptionKeys;
+import dev.javelin.spark.internal.read.LanceScanBuilder;
+import dev.javelin.spark.internal.write.Assignments;
+import dev.javelin.spark.internal.write.ChangeTarget;
+import dev.javelin.spark.internal.write.RowChangeWrite;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.connector.expressions.NamedReference;
+import org.apache.spark.sql.connector.read.ScanBuilder;
+import org.apache.spark.sql.connector.write.DeltaWrite;
+import org.apache.spark.sql.connector.write.DeltaWriteBuilder;
+import org.apache.spark.sql.connector.write.LogicalWriteInfo;
+import org.apache.spark.sql.connector.write.SupportsDelta;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One DELETE, UPDATE or MERGE. It reads the version that was the latest when it was analyzed, so no
+ * other scan of the table in the same statement sees an older one.
+ */
+public final class RowOperation implements SupportsDelta {
+  private final SparkTable table;
+  private final Command command;
+  private final Manifest read;
+
+  /** Spark does not tell these; a rule finds them in the plan, if the session has our rules. */
+  private @Nullable Assignments assignments;
+
+  private boolean keepsScanOrder;
+  private @Nullable LanceScanBuilder scan;
+
+  RowOperation(SparkTable table, Command command) {
+    table.ref().checkWritable();
+    this.table = table;
+    this.command = command;
+    read = table.ref().manifest();
+    for (NamedReference needed : List.of(RowChangeWrite.ADDRESS, RowChangeWrite.FRAGMENT)) {
+      if (Schema.find(columns(), needed.describe()).isPresent()) {
+        throw new UnsupportedFeatureException(
+            "Cannot run %s on %s: its column '%s' hides the metadata column of that name. Rename it."
+                .formatted(command, table, needed.describe()));
+      }
+    }
+  }
+
+  static ChangeTarget target(TableRef ref, Manifest read, Options given) {
+    read.checkWritable();
+    SQLConf session = SQLConf.get();
+    Options options = given;
+    // Only keys that start with "spark." can be given to spark-submit.
+    for (String key : List.of(UpdateMode.KEY, "spark." + UpdateMode.KEY)) {
+      if (session.contains(key)) {
+        options = options.withDefaults(Map.of(UpdateMode.KEY, session.getConfString(key)));
+      }
+    }
+    return new ChangeTarget(
+        ref.log(),
+        ref.location().handleFor(ref.log()),
+        read,
+        options.withDefaults(read.config()),
+        committed -> CachedPlans.refresh(ref, committed));
+  }
+
+  /** The columns that the statement was analyzed against. */
+  public List<Field> columns() {
+    return table.loaded().schema().fields();
+  }
+
+  /** Null until {@link #assign} is called. */
+  public @Nullable Assignments assignments() {
+    return assignments;
+  }
+
+  /** Promises that updates change only these of {@link #columns}. */
+  public void assign(Assignments found) {
+    assignments = found;
+  }
+
+  /** Promises that only filters and projections lie between the scan and the write. */
+  public void keepScanOrder() {
+    keepsScanOrder = true;
+  }
+
+  @Override
+  public Command command() {
+    return command;
+  }
+
+  @Override
+  public NamedReference[] rowId() {
+    return new NamedReference[] {RowChangeWrite.ADDRESS};
+  }
+
+  @Override
+  public NamedReference[] requiredMetadataAttributes() {
+    return new NamedReference[] {RowChangeWrite.FRAGMENT};
+  }
+
+  @Override
+  public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
+    scan = table.scanOf(table.ref(), read, checked(options));
+    return scan;
+  }
+
+  @Override
+  public DeltaWriteBuilder newWriteBuilder(LogicalWriteInfo info) {
+    return new DeltaWriteBuilder() {
+      @Override
+      public DeltaWrite build() {
+        Assignments written = assignments == null ? wholeRows() : assignments;
+        return new RowChangeWrite(
+            target(table.ref(), read, checked(info.options())),
+            info.schema(),
+            new Assignments(
+                written.columns().stream().map(RowOperation.this::current).toList(),
+                written.inserts()),
+            keepsScanOrder && scan != null && scan.keepsFragmentsWhole());
+      }
+    };
+  }
+
+  @Override
+  public String description() {
+    return "Lance " + command;
+  }
+
+  private Assignments wholeRows() {
+    if (command == Command.DELETE) {
+      return Assignments.NONE;
+    }
+    for (Field column : columns()) {
+      if (SparkTypes.losesDetail(column)) {
+        throw new UnsupportedFeatureException(
+            ("Cannot run %s on %s: it would rewrite column '%s', whose values Spark cannot hold"
+                    + " exactly. Start the session with Javelin's jar on its class path, so that"
+                    + " only assigned columns are written.")
+                .formatted(command, table, column.name()));
+      }
+    }
+    return new Assignments(columns(), command == Command.MERGE);
+  }
+
+  /** A view keeps the columns that its table had when it was made. */
+  private Field current(Field analyzed) {
+    return read.schema().fields().stream()
+        .filter(field -> field.name().equals(analyzed.name()))
+        .filter(field -> SparkTypes.typeOf(field).sameType(SparkTypes.typeOf(analyzed)))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new InvalidInputException(
+                    "Column '%s' is gone or has another type now. Load the table again."
+                        .formatted(analyzed.name())));
+  }
+
+  private Options checked(CaseInsensitiveStringMap given) {
+    Options options = OptionKeys.checked(given.asCaseSensitiveMap());
+    TableRef selected = table.ref().select(options);
+    selected.checkWritable();
+    if (!selected.equals(table.ref())) {
+      throw new InvalidInputException(
+          "%s cannot take its branch from an option. Name the branch with the table."
+              .formatted(command));
+    }
+    return options;
+  }
+}

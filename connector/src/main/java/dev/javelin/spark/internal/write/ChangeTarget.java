@@ -1,0 +1,21 @@
+package dev.javelin.spark.internal.write;
+
+import dev.javelin.format.internal.manifest.Manifest;
+import dev.javelin.format.internal.manifest.TableLog;
+import dev.javelin.format.internal.option.Options;
+import dev.javelin.spark.internal.hadoop.StoreHandle;
+import java.util.function.Consumer;
+
+/**
+ * The branch whose rows a statement changes.
+ *
+ * @param read the version that the statement reads, from which its conflicts are judged
+ * @param options the statement's, then the session's, then the table's
+ * @param afterCommit must not throw
+ */
+public record ChangeTarget(
+    TableLog log,
+    StoreHandle store,
+    Manifest read,
+    Options options,
+    Consumer<Manifest> afterCommit) {}

@@ -1,0 +1,109 @@
+package dev.javelin.spark.internal.write;
+
+import dev.javelin.format.error.InvalidInputException;
+import dev.javelin.format.internal.change.FilterDeletion;
+import dev.javelin.format.internal.change.RowChanges;
+import dev.javelin.format.internal.expr.Predicates;
+import dev.javelin.format.internal.file.ReadSettings;
+import dev.javelin.format.internal.scan.ScanPlanner;
+import dev.javelin.format.internal.scan.ScanSpec;
+import dev.javelin.format.internal.scan.ScanTask;
+import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.spark.internal.hadoop.StoreHandle;
+import dev.javelin.spark.internal.options.ReadOptions;
+import dev.javelin.spark.internal.read.Filters;
+import dev.javelin.spark.internal.read.ScanPartition;
+import java.util.List;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.expressions.filter.Predicate;
+import org.apache.spark.sql.connector.metric.CustomMetric;
+import org.apache.spark.sql.connector.metric.CustomTaskMetric;
+import org.apache.spark.sql.connector.write.BatchWrite;
+import org.apache.spark.sql.connector.write.Write;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * An insert that conflicts with any rows added meanwhile: an overwrite by filter, or a MERGE that
+ * only adds missing keys.
+ */
+public final class ExclusiveInsert implements Write {
+  private final ChangeTarget target;
+  private final RowChangeJob job;
+
+  /** The same commit deletes the rows that meet all of {@code replaced}, if there are any. */
+  public ExclusiveInsert(ChangeTarget target, StructType rows, List<Predicate> replaced) {
+    this.target = target;
+    ScanSpec matching = matching(target, replaced);
+    job =
+        new RowChangeJob(
+            target,
+            rows,
+            new Assignments(List.of(), true),
+            true,
+            () -> replaced.isEmpty() ? List.of() : findRows(target, matching));
+  }
+
+  @Override
+  public BatchWrite toBatch() {
+    return job;
+  }
+
+  @Override
+  public CustomMetric[] supportedCustomMetrics() {
+    return RowChangeMetrics.all();
+  }
+
+  @Override
+  public CustomTaskMetric[] reportDriverMetrics() {
+    return job.metrics();
+  }
+
+  @Override
+  public String toString() {
+    return "LanceExclusiveInsert(version " + target.read().version() + ")";
+  }
+
+  private static ScanSpec matching(ChangeTarget target, List<Predicate> conditions) {
+    Filters filters = new Filters(name -> Schema.find(target.read().schema().fields(), name));
+    ScanSpec spec =
+        FilterDeletion.spec(
+            Predicates.and(
+                conditions.stream()
+                    .map(part -> filters.translate(part).orElseThrow(() -> inexact(part)))
+                    .toList()));
+    return ReadOptions.from(target.options())
+        .scanOf(spec.projection())
+        .withPredicate(spec.predicate());
+  }
+
+  private static InvalidInputException inexact(Predicate condition) {
+    return new InvalidInputException(
+        ("Cannot overwrite the rows where %s: a Lance scan cannot match that exactly. Compare columns"
+                + " with constants, or use MERGE with WHEN NOT MATCHED BY SOURCE.")
+            .formatted(condition));
+  }
+
+  private static List<RowChanges> findRows(ChangeTarget target, ScanSpec spec) {
+    ScanTask whole = ScanPlanner.single(target.log(), target.read(), spec);
+    long splitBytes = ScanPartition.splitBytes(whole.estimatedBytes(), whole.pieces().size());
+    List<byte[]> tasks =
+        new ScanPlanner(target.log(), target.read(), spec)
+            .split(whole.pieces(), splitBytes).stream().map(ScanTask::toBytes).toList();
+    StoreHandle store = target.store();
+    boolean verify = spec.verifyChecksums();
+    return JavaSparkContext.fromSparkContext(SparkSession.active().sparkContext())
+        .parallelize(tasks, Math.max(1, tasks.size()))
+        .map(
+            task ->
+                FilterDeletion.run(
+                        store.open(),
+                        ScanTask.fromBytes(task),
+                        ReadSettings.DEFAULT.withChecksums(verify))
+                    .toBytes())
+        .collect()
+        .stream()
+        .map(RowChanges::fromBytes)
+        .toList();
+  }
+}

@@ -1,0 +1,89 @@
+package dev.javelin.spark.internal.write;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.javelin.format.internal.change.UpdateContext;
+import dev.javelin.format.internal.change.UpdateMode;
+import dev.javelin.format.internal.file.ReadSettings;
+import dev.javelin.format.internal.manifest.FileLocator;
+import dev.javelin.format.internal.manifest.Manifest;
+import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.format.internal.schema.SchemaCodec;
+import dev.javelin.format.internal.write.FragmentWriter;
+import dev.javelin.format.internal.write.WriteSettings;
+import dev.javelin.format.storage.ObjectStore;
+import dev.javelin.spark.internal.convert.RowSelection;
+import dev.javelin.spark.internal.hadoop.StoreHandle;
+import dev.javelin.spark.internal.options.ReadOptions;
+import java.util.List;
+import java.util.UUID;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.write.DeltaWriterFactory;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** What every task of one statement needs to change rows. */
+final class RowChangeTasks implements DeltaWriterFactory {
+  private static final long serialVersionUID = 1L;
+
+  private final StoreHandle store;
+  private final byte[] locator;
+  private final byte[] assigned;
+  private final RowSelection updates;
+  private final RowSelection inserts;
+  private final UpdateMode mode;
+  private final WriteSettings settings;
+  private final boolean verifyChecksums;
+  private final String jobId = UUID.randomUUID().toString().replace("-", "");
+  private @Nullable Broadcast<byte[]> manifest;
+
+  /** Refuses bad settings, and columns that cannot be written. */
+  RowChangeTasks(ChangeTarget target, StructType rows, Schema assigned, boolean mayInsert) {
+    Manifest read = target.read();
+    Schema inserted = mayInsert ? read.schema() : new Schema(List.of());
+    for (Schema written : List.of(assigned, inserted)) {
+      if (!written.fields().isEmpty()) {
+        FragmentWriter.check(written, read.fileVersion());
+      }
+    }
+    this.store = target.store();
+    this.locator = target.log().locator(read).toBytes();
+    this.assigned = SchemaCodec.toBytes(assigned);
+    this.updates = new RowSelection(rows, assigned);
+    this.inserts = new RowSelection(rows, inserted);
+    this.mode = UpdateMode.from(target.options());
+    this.settings = WriteSettings.from(target.options());
+    this.verifyChecksums = ReadOptions.from(target.options()).verifyChecksums();
+  }
+
+  /** Sends the version out, since any task may be given the rows of any fragment. */
+  RowChangeTasks reading(Manifest read) {
+    manifest =
+        JavaSparkContext.fromSparkContext(SparkSession.active().sparkContext())
+            .broadcast(read.toBytes());
+    return this;
+  }
+
+  @Override
+  public RowChangeTask createWriter(int partitionId, long taskId) {
+    ObjectStore files = store.open();
+    UpdateContext context =
+        new UpdateContext(
+            files,
+            FileLocator.fromBytes(locator),
+            Manifest.fromBytes(requireNonNull(manifest).value(), files.location()),
+            SchemaCodec.fromBytes(assigned),
+            mode,
+            settings,
+            ReadSettings.DEFAULT.withChecksums(verifyChecksums),
+            jobId);
+    return new RowChangeTask(context, updates, inserts);
+  }
+
+  /** Removes the data files of all tasks, whether they reported them or not. */
+  void removeFiles() {
+    TaskWriterFactory.removeFiles(store, jobId);
+  }
+}
