@@ -117,15 +117,11 @@ final class MiniBlockWriter {
       int log = chunk == chunks - 1 ? 0 : Integer.numberOfTrailingZeros(length);
       words.putWord((long) ((data.size() - start) / 8 - 1) << 4 | log, large ? 4 : 2);
     }
-    List<Extent> buffers = new ArrayList<>(List.of(sink.buffer(words), sink.buffer(data)));
-    if (dictionary != null) {
-      buffers.add(dictionary.store(sink));
-      layout.setDictionary(dictionary.encoding()).setNumDictionaryItems(dictionary.size());
-    }
-    if (levels.hasRepetition()) {
-      buffers.add(sink.buffer(rowIndex()));
-    }
-    return new EncodedPage(PageLayout.newBuilder().setMiniBlockLayout(layout).build(), buffers);
+    return new EncodedPage(
+        PageLayout.newBuilder().setMiniBlockLayout(layout).build(),
+        List.of(sink.buffer(words), sink.buffer(data)),
+        dictionary,
+        levels.hasRepetition() ? rowIndex() : null);
   }
 
   private record LevelStream(byte[] words, int width, LevelEncoding encoding) {

@@ -138,7 +138,7 @@ final class PageDictionary {
     return values;
   }
 
-  /** Writes the entries on the first call, after a page's chunks; later pages share them. */
+  /** Writes the entries on the first call, and returns where they are. */
   Extent store(PageSink sink) {
     if (stored == null) {
       ByteSink bytes = scratch.page.clear();

@@ -3,6 +3,7 @@ package dev.javelin.format.internal.file.write;
 import dev.javelin.format.internal.column.Column;
 import dev.javelin.format.internal.file.FileVersion;
 import dev.javelin.format.internal.schema.Field;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -39,12 +40,15 @@ final class StructuralEncoder implements FieldEncoder {
     }
   }
 
+  private record Placed(EncodedPage page, int rowsBefore, int length) {}
+
   /** The pages of one leaf for one call of {@link #encode}. */
   private final class Pages {
     private final int column;
     private final Column[] chain;
     private final int firstRow;
     private final PageSink sink;
+    private final List<Placed> waiting = new ArrayList<>();
 
     Pages(int column, Column[] chain, int firstRow, PageSink sink) {
       this.column = column;
@@ -66,7 +70,20 @@ final class StructuralEncoder implements FieldEncoder {
         write(from, count / 2, task.sharedDictionary());
         write(from + count / 2, count - count / 2, task.sharedDictionary());
       } else {
-        sink.page(column, from - firstRow, levels.rows(), PAGE_TYPE, page.layout(), page.buffers());
+        waiting.add(new Placed(page, from - firstRow, levels.rows()));
+      }
+      if (shared == null) {
+        for (Placed placed : waiting) {
+          EncodedPage whole = placed.page().complete(sink);
+          sink.page(
+              column,
+              placed.rowsBefore(),
+              placed.length(),
+              PAGE_TYPE,
+              whole.layout(),
+              whole.buffers());
+        }
+        waiting.clear();
       }
     }
   }
