@@ -3,18 +3,27 @@ package dev.javelin.format.storage;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.javelin.format.error.StorageException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 
 /** One new local file, synced with its folder when it is finished. */
 final class LocalOutput implements WritableFile {
+  /** The disk starts on this much while the caller encodes more, so little is left to wait for. */
+  private static final long EARLY_SYNC_BYTES = 4 << 20;
+
   private final Path path;
   private final FileChannel channel;
+  private CompletableFuture<?> earlySync = CompletableFuture.completedFuture(null);
+  private long unsyncedBytes;
   private boolean finished;
 
   LocalOutput(Path path) {
@@ -41,9 +50,16 @@ final class LocalOutput implements WritableFile {
     } catch (IOException e) {
       throw LocalStore.failure("write", path, e);
     }
+    unsyncedBytes += length;
+    if (unsyncedBytes >= EARLY_SYNC_BYTES && earlySync.isDone()) {
+      awaitEarlySync();
+      unsyncedBytes = 0;
+      earlySync = CompletableFuture.runAsync(this::force, LocalOutput::startThread);
+    }
   }
 
   void syncContent() {
+    awaitEarlySync();
     try {
       channel.force(false);
       channel.close();
@@ -73,6 +89,29 @@ final class LocalOutput implements WritableFile {
     } catch (IOException expected) {
       // No version names the leftover, and failing here would hide the caller's own outcome.
     }
+  }
+
+  private void force() {
+    try {
+      channel.force(false);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The system reports a failed write-back only once, so no sync's outcome may be dropped. */
+  private void awaitEarlySync() {
+    try {
+      earlySync.join();
+    } catch (CompletionException e) {
+      throw new StorageException("Cannot sync " + path + ": " + e.getCause(), e.getCause());
+    }
+  }
+
+  private static void startThread(Runnable work) {
+    Thread thread = new Thread(work, "javelin-sync");
+    thread.setDaemon(true);
+    thread.start();
   }
 
   /** Makes a new name survive a crash. */

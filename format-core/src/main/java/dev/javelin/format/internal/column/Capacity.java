@@ -6,10 +6,14 @@ import dev.javelin.format.error.UnsupportedFeatureException;
 final class Capacity {
   private static final int MAX_ARRAY_LENGTH = Integer.MAX_VALUE - 16;
 
+  private static final int DOUBLING_LIMIT = 8 << 20;
+
   private Capacity() {}
 
   static int grow(int current, long needed) {
-    long length = Math.max(checked(needed), current + (current >> 1) + 16L);
+    // Each step copies and zeroes, so small arrays take long ones; large ones spare the heap.
+    long step = current < DOUBLING_LIMIT ? current : current >> 1;
+    long length = Math.max(checked(needed), current + step + 16);
     return (int) Math.min(length, MAX_ARRAY_LENGTH);
   }
 

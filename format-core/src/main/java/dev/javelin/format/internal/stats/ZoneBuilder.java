@@ -91,10 +91,18 @@ final class ZoneBuilder {
     anyValue = true;
   }
 
+  /** Compares a value with a bound whose first 8 bytes, padded with zeros, are the same. */
   private static int compareTied(byte[] bytes, int start, int end, byte[] bound) {
-    return end - start <= Long.BYTES || bound.length <= Long.BYTES
-        ? end - start - bound.length
-        : Arrays.compareUnsigned(bytes, start + Long.BYTES, end, bound, Long.BYTES, bound.length);
+    int shared = Math.min(end - start, bound.length);
+    for (int at = Long.BYTES; at < shared; at += Long.BYTES) {
+      int word = Math.min(at, shared - Long.BYTES); // The last word overlaps the one before.
+      long own = LittleEndian.getLong(bytes, start + word);
+      long other = LittleEndian.getLong(bound, word);
+      if (own != other) {
+        return Long.compareUnsigned(Long.reverseBytes(own), Long.reverseBytes(other));
+      }
+    }
+    return end - start - bound.length;
   }
 
   private static long head(byte[] bytes, int start, int length) {
