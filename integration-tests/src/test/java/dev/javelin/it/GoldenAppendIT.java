@@ -6,12 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.javelin.format.table.LanceTable;
+import dev.javelin.format.testing.Lance12;
 import dev.javelin.format.testing.Rows;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
@@ -76,8 +75,8 @@ class GoldenAppendIT {
     assertSameRows(JavelinTable.at(copy).scan(), twice);
     if (golden.name.startsWith("dictionaries")) {
       // Its Arrow dump cannot join batches whose dictionaries differ.
-      String original = lance12("dump", CORPUS.resolve(golden.name + "/data.lance"));
-      assertThat(lance12("dump", copy))
+      String original = Lance12.run("dump", CORPUS.resolve(golden.name + "/data.lance"));
+      assertThat(Lance12.run("dump", copy))
           .hasLineCount(twice.size())
           .isEqualTo(original + "\n" + original);
     } else {
@@ -94,7 +93,7 @@ class GoldenAppendIT {
             .map(Field::getName)
             .toArray(String[]::new);
     Path dump = folder.resolve("dump.arrow");
-    lance12("dump", table, "--arrow", dump.toString());
+    Lance12.run("dump", table, "--arrow", dump.toString());
     assertSameRows(readArrow(dump).select(plain), rows.select(plain));
   }
 
@@ -105,7 +104,7 @@ class GoldenAppendIT {
     } else if (name.startsWith("ivf")) {
       List<?> vector = (List<?>) rows.column("vec").get(0);
       String query = vector.stream().map(String::valueOf).collect(joining(","));
-      assertThat(lance12("search", table, "--columns", "vec", "--vector=" + query))
+      assertThat(Lance12.run("search", table, "--columns", "vec", "--vector=" + query))
           .endsWith("index used: true");
     }
   }
@@ -115,21 +114,9 @@ class GoldenAppendIT {
     Object wanted = values.stream().filter(Objects::nonNull).findFirst().orElseThrow();
     String filter = column + " = " + (wanted instanceof String ? "'" + wanted + "'" : wanted);
 
-    assertThat(lance12("plan", table, "--where", filter)).endsWith("index used: true");
-    assertThat(lance12("count", table, "--where", filter))
+    assertThat(Lance12.usesIndex(table, filter)).isTrue();
+    assertThat(Lance12.run("count", table, "--where", filter))
         .isEqualTo(Integer.toString(Collections.frequency(values, wanted)));
-  }
-
-  private String lance12(String command, Path table, String... arguments) throws Exception {
-    List<String> line =
-        new ArrayList<>(
-            List.of(SHARED.resolve("oracle/lance-ref").toString(), command, table.toString()));
-    line.addAll(List.of(arguments));
-    Path errors = folder.resolve("errors.txt");
-    Process process = new ProcessBuilder(line).redirectError(errors.toFile()).start();
-    String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
-    assertThat(process.waitFor()).as("%s: %s", line, Files.readString(errors)).isZero();
-    return output.strip();
   }
 
   private static Rows readArrow(Path file) throws IOException {

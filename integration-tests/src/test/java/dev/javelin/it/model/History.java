@@ -1,0 +1,166 @@
+package dev.javelin.it.model;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.javelin.format.error.CommitConflictException;
+import dev.javelin.format.table.LanceTable;
+import dev.javelin.format.table.Snapshot;
+import dev.javelin.format.testing.FaultyStore;
+import dev.javelin.format.testing.FaultyStore.Call;
+import dev.javelin.it.model.Model.Change;
+import dev.javelin.it.model.Model.Row;
+import dev.javelin.it.model.Steps.Step;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+
+/**
+ * One random history of a table, checked after every step. Some steps race: a second step runs just
+ * before one of the first's commits, or before a cleanup removes its first file.
+ */
+final class History {
+  private final Setup setup;
+  private final Random random;
+  private final FaultyStore store;
+  private final LanceTable table;
+  private final Steps steps;
+  private final Checks checks;
+  private final Map<Long, Model> versions = new HashMap<>();
+  private final List<String> log = new ArrayList<>();
+  private Model model;
+  private long version;
+
+  /** What ran inside the current step, and how it failed. */
+  private Step rival;
+
+  private Throwable rivalFailure;
+
+  History(Path folder, long seed, Function<LanceTable, Statements> statements) {
+    setup = Setup.of(seed);
+    random = new Random(seed * 0x9E3779B97F4A7C15L);
+    store = new FaultyStore(folder);
+    table = LanceTable.open(store);
+    steps = new Steps(random, table, statements.apply(table), setup);
+    checks = new Checks(folder, setup);
+    model = new Model(steps.firstColumns(), new TreeMap<>());
+    List<Row> rows = steps.newRows(model);
+    JavaStatements.toRows(model.columns(), rows)
+        .withArrow(
+            table
+                    .create()
+                    .option("file_format_version", setup.format())
+                    .option("enable_stable_row_ids", "" + setup.stableRowIds())
+                    .property("max_rows_per_file", "16")
+                ::from);
+    model = model.with(new Change(List.of(), List.of(), rows), 1);
+    record();
+  }
+
+  void run(int count, boolean withLance12) {
+    try {
+      for (int i = 0; i < count; i++) {
+        step();
+        checks.filters(table.latest(), model);
+        checks.lance7(model);
+        assertThat(store.openFiles()).as("open files").isZero();
+      }
+      for (long old : table.versions()) {
+        checks.rows(table.version(old), versions.get(old));
+      }
+      if (withLance12) {
+        checks.lance12(model);
+      }
+    } catch (RuntimeException | AssertionError e) {
+      throw new AssertionError("%s: %s%nafter%n%s".formatted(setup, e, String.join("\n", log)), e);
+    }
+  }
+
+  private void step() {
+    Step step = steps.draw(model, versions);
+    log.add("v" + version + ": " + step.name());
+    rival = null;
+    if (random.nextInt(3) == 0) {
+      boolean cleans = step.name().startsWith(Steps.CLEANUP);
+      AtomicInteger wait =
+          new AtomicInteger(step.name().startsWith("optimize ") ? random.nextInt(3) : 0);
+      store.beforeEach(
+          request -> {
+            if (request.call() == (cleans ? Call.DELETE : Call.PUT_IF_ABSENT)
+                && request.path().endsWith(".manifest")) {
+              raceAfter(wait);
+            }
+          });
+    }
+    boolean landed = attempt(step);
+    store.removeHooks();
+    store.resetCounts();
+    if (rivalFailure != null) {
+      throw new AssertionError(rivalFailure.toString(), rivalFailure);
+    }
+    if (landed && rival != null && step.change() != null && rival.change() != null) {
+      assertThat(step.change().touched().stream().filter(rival.change().touched()::contains))
+          .as("rows that both changed")
+          .isEmpty();
+    }
+    settle(step, landed);
+  }
+
+  /** A cleanup may get here on several threads. */
+  private synchronized void raceAfter(AtomicInteger calls) {
+    if (calls.getAndDecrement() != 0) {
+      return;
+    }
+    try {
+      store.removeHooks();
+      record();
+      rival = steps.draw(model, versions);
+      log.add("  meanwhile, v" + version + ": " + rival.name());
+      rival.action().run();
+      settle(rival, true);
+    } catch (RuntimeException | AssertionError e) {
+      rivalFailure = e;
+    }
+  }
+
+  private boolean attempt(Step step) {
+    try {
+      step.action().run();
+      return true;
+    } catch (CommitConflictException e) {
+      if (rival == null) {
+        throw e;
+      }
+      log.add("  refused: " + e.getMessage());
+      return false;
+    }
+  }
+
+  /** Moves the model on, and compares it with the table and with the feed since the last step. */
+  private void settle(Step step, boolean landed) {
+    Snapshot latest = table.latest();
+    Model before = model;
+    long since = version;
+    if (landed) {
+      model = step.effect().apply(model, latest.version());
+    }
+    record();
+    checks.rows(latest, model);
+    if (landed && step.change() == null) {
+      checks.replay(latest, since, before, model);
+    } else {
+      checks.feed(latest, since, before, model, landed ? step.change() : Change.NONE);
+    }
+  }
+
+  private void record() {
+    for (long latest = table.latest().version(); version < latest; ) {
+      versions.put(++version, model);
+    }
+  }
+}

@@ -1,0 +1,76 @@
+package dev.javelin.it.model;
+
+import dev.javelin.format.table.Filter;
+import dev.javelin.format.table.LanceTable;
+import dev.javelin.format.table.Snapshot;
+import dev.javelin.format.testing.Rows;
+import dev.javelin.format.testing.Schemas;
+import dev.javelin.it.model.Model.Column;
+import dev.javelin.it.model.Model.Row;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+record JavaStatements(LanceTable table) implements Statements {
+  static Rows toRows(List<Column> columns, List<Row> rows) {
+    return Rows.generate(
+        "id int64" + declare(columns), rows.size(), i -> rows.get(i).values(columns));
+  }
+
+  @Override
+  public void insert(List<Column> columns, List<Row> rows) {
+    toRows(columns, rows).withArrow(table.append()::from);
+  }
+
+  @Override
+  public void overwrite(List<Column> columns, List<Row> rows) {
+    toRows(columns, rows).withArrow(table.overwrite()::from);
+  }
+
+  @Override
+  public void delete(Condition condition) {
+    table.latest().delete(condition.filter());
+  }
+
+  @Override
+  public void update(List<Column> assigned, List<Row> rows, String mode) {
+    Snapshot read = table.latest();
+    Map<Long, Row> byId = rows.stream().collect(Collectors.toMap(Row::id, row -> row));
+    List<List<Object>> found =
+        Rows.read(
+                read.scan().filter(Filter.in("id", byId.keySet())).columns("id", "_rowaddr")
+                    ::toArrow)
+            .values();
+    Rows.generate(
+            "_rowaddr uint64" + declare(assigned),
+            found.size(),
+            i -> {
+              List<Object> values = byId.get((Long) found.get(i).get(0)).values(assigned);
+              values.set(0, found.get(i).get(1));
+              return values;
+            })
+        .withArrow(5, read.update().option("javelin.update_mode", mode)::from);
+  }
+
+  @Override
+  public void addColumn(Column column) {
+    String declared = column.name() + " " + column.type().arrow;
+    table.alter().addColumn(Schemas.parse(declared).getFields().get(0)).commit();
+  }
+
+  @Override
+  public void renameColumn(String name, String newName) {
+    table.alter().renameColumn(name, newName).commit();
+  }
+
+  @Override
+  public void dropColumn(String name) {
+    table.alter().dropColumn(name).commit();
+  }
+
+  private static String declare(List<Column> columns) {
+    return columns.stream()
+        .map(column -> ", " + column.name() + " " + column.type().arrow)
+        .collect(Collectors.joining());
+  }
+}

@@ -1,0 +1,80 @@
+package dev.javelin.it.model;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+
+/** What a version of a table should hold. It is never changed; rows are known by their id. */
+record Model(List<Column> columns, SortedMap<Long, Row> rows) {
+  /** The key stays through a rename, and a column that is added again gets a new one. */
+  record Column(int key, String name, ColumnType type) {}
+
+  /** Cells go by their column's key, and a missing one is null. */
+  record Row(long id, Map<Integer, Object> cells, long created, long updated) {
+    Row(long id, Map<Integer, Object> cells) {
+      this(id, cells, 0, 0);
+    }
+
+    Object get(Column column) {
+      return cells.get(column.key());
+    }
+
+    /** The id, then these columns. */
+    List<Object> values(List<Column> columns) {
+      List<Object> values = new ArrayList<>(List.of(id));
+      columns.forEach(column -> values.add(get(column)));
+      return values;
+    }
+  }
+
+  /** One statement's rows. An update's cells are those that it assigns. */
+  record Change(Collection<Long> deletes, List<Row> updates, List<Row> inserts) {
+    static final Change NONE = new Change(List.of(), List.of(), List.of());
+
+    /** The ids of the existing rows that it changes. */
+    List<Long> touched() {
+      List<Long> ids = new ArrayList<>(deletes);
+      updates.forEach(row -> ids.add(row.id()));
+      return ids;
+    }
+  }
+
+  Model with(Change change, long version) {
+    SortedMap<Long, Row> next = new TreeMap<>(rows);
+    next.keySet().removeAll(change.deletes());
+    for (Row update : change.updates()) {
+      Row old = rows.get(update.id());
+      Map<Integer, Object> cells = new HashMap<>(old.cells());
+      cells.putAll(update.cells());
+      next.put(old.id(), new Row(old.id(), cells, old.created(), version));
+    }
+    change
+        .inserts()
+        .forEach(row -> next.put(row.id(), new Row(row.id(), row.cells(), version, version)));
+    return new Model(columns, next);
+  }
+
+  Model withColumns(List<Column> others) {
+    return new Model(others, rows);
+  }
+
+  List<Long> ids(Predicate<Row> test) {
+    return rows.values().stream().filter(test).map(Row::id).toList();
+  }
+
+  List<List<Object>> values(List<Column> wanted) {
+    return rows.values().stream().map(row -> row.values(wanted)).toList();
+  }
+
+  /** {@code id}, then the names of these columns. */
+  static List<String> names(List<Column> columns) {
+    List<String> names = new ArrayList<>(List.of("id"));
+    columns.forEach(column -> names.add(column.name()));
+    return names;
+  }
+}

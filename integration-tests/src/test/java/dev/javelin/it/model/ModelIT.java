@@ -1,0 +1,45 @@
+package dev.javelin.it.model;
+
+import dev.javelin.format.testing.Lance12;
+import dev.javelin.spark.testing.TestSpark;
+import java.nio.file.Path;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * Random histories against a model in memory. {@code -Djavelin.histories=N} runs more of them, and
+ * {@code -Djavelin.seed=S} starts at another seed, by default for just one.
+ */
+class ModelIT {
+  private static final long FIRST = Long.getLong("javelin.seed", 0);
+  private static final long COUNT = Long.getLong("javelin.histories", FIRST == 0 ? 12 : 1);
+
+  @TempDir Path parent;
+
+  static LongStream seeds() {
+    return LongStream.range(FIRST, FIRST + COUNT);
+  }
+
+  static LongStream fewerSeeds() {
+    return seeds().limit(Math.max(1, COUNT / 6));
+  }
+
+  @ParameterizedTest(name = "seed {0}")
+  @MethodSource("seeds")
+  void throughJava(long seed) {
+    new History(folder(), seed, JavaStatements::new).run(30, Lance12.isPresent() && seed % 7 == 0);
+  }
+
+  @ParameterizedTest(name = "seed {0}")
+  @MethodSource("fewerSeeds")
+  void throughSql(long seed) {
+    SqlStatements sql = new SqlStatements(TestSpark.newSession(), "lance.`" + folder() + "`");
+    new History(folder(), seed, table -> sql).run(25, false);
+  }
+
+  private Path folder() {
+    return parent.resolve("table.lance");
+  }
+}

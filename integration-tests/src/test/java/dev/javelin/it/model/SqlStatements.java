@@ -1,0 +1,113 @@
+package dev.javelin.it.model;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.javelin.it.model.Model.Change;
+import dev.javelin.it.model.Model.Column;
+import dev.javelin.it.model.Model.Row;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.spark.sql.SparkSession;
+
+record SqlStatements(SparkSession spark, String table) implements Statements {
+  @Override
+  public void insert(List<Column> columns, List<Row> rows) {
+    run("INSERT INTO %s %s", table, select(columns, rows));
+  }
+
+  @Override
+  public void overwrite(List<Column> columns, List<Row> rows) {
+    run("INSERT OVERWRITE %s %s", table, select(columns, rows));
+  }
+
+  void replace(Condition condition, List<Column> columns, List<Row> rows) {
+    run("INSERT INTO %s REPLACE WHERE %s %s", table, condition.sql(), select(columns, rows));
+  }
+
+  void truncate() {
+    run("TRUNCATE TABLE %s", table);
+  }
+
+  @Override
+  public void delete(Condition condition) {
+    run("DELETE FROM %s WHERE %s", table, condition.sql());
+  }
+
+  @Override
+  public void update(List<Column> assigned, List<Row> rows, String mode) {
+    Function<Column, String> cases =
+        column ->
+            rows.stream()
+                .map(row -> " WHEN " + row.id() + " THEN " + column.type().literal(row.get(column)))
+                .collect(joining("", "CASE id", " END"));
+    run("SET javelin.update_mode = %s", mode);
+    run(
+        "UPDATE %s SET %s WHERE id IN (%s)",
+        table,
+        assignments(assigned, cases),
+        rows.stream().map(row -> "" + row.id()).collect(joining(", ")));
+  }
+
+  /** Each set of assigned columns gets a clause of its own. */
+  void merge(List<Column> columns, Change change, String mode) {
+    List<Row> source = new ArrayList<>(change.updates());
+    source.addAll(change.inserts());
+    change.deletes().forEach(id -> source.add(new Row(id, Map.of())));
+    StringBuilder clauses = new StringBuilder();
+    for (var keys :
+        change.updates().stream().map(row -> row.cells().keySet()).distinct().toList()) {
+      clauses.append(
+          "WHEN MATCHED AND s.id IN (%s) THEN UPDATE SET %s "
+              .formatted(
+                  change.updates().stream()
+                      .filter(row -> row.cells().keySet().equals(keys))
+                      .map(row -> "" + row.id())
+                      .collect(joining(", ")),
+                  assignments(
+                      columns.stream().filter(column -> keys.contains(column.key())).toList(),
+                      column -> "s." + column.name())));
+    }
+    run("SET javelin.update_mode = %s", mode);
+    run(
+        "MERGE INTO %s t USING (%s) s ON t.id = s.id %s WHEN MATCHED THEN DELETE WHEN NOT MATCHED THEN INSERT *",
+        table, select(columns, source), clauses);
+  }
+
+  @Override
+  public void addColumn(Column column) {
+    run("ALTER TABLE %s ADD COLUMN %s %s", table, column.name(), column.type().sql);
+  }
+
+  @Override
+  public void renameColumn(String name, String newName) {
+    run("ALTER TABLE %s RENAME COLUMN %s TO %s", table, name, newName);
+  }
+
+  @Override
+  public void dropColumn(String name) {
+    run("ALTER TABLE %s DROP COLUMN %s", table, name);
+  }
+
+  private void run(String statement, Object... arguments) {
+    spark.sql(statement.formatted(arguments));
+  }
+
+  private static String assignments(List<Column> columns, Function<Column, String> value) {
+    return columns.stream().map(c -> c.name() + " = " + value.apply(c)).collect(joining(", "));
+  }
+
+  private static String select(List<Column> columns, List<Row> rows) {
+    return "SELECT * FROM VALUES %s v(%s)"
+        .formatted(
+            rows.stream()
+                .map(
+                    row ->
+                        columns.stream()
+                            .map(column -> ", " + column.type().literal(row.get(column)))
+                            .collect(joining("", "(" + row.id() + "L", ")")))
+                .collect(joining(", ")),
+            String.join(", ", Model.names(columns)));
+  }
+}

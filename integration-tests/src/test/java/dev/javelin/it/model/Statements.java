@@ -1,0 +1,22 @@
+package dev.javelin.it.model;
+
+import dev.javelin.it.model.Model.Column;
+import dev.javelin.it.model.Model.Row;
+import java.util.List;
+
+/** What a history can do both through the Java API and through SQL. */
+interface Statements {
+  void insert(List<Column> columns, List<Row> rows);
+
+  void overwrite(List<Column> columns, List<Row> rows);
+
+  void delete(Condition condition);
+
+  void update(List<Column> assigned, List<Row> rows, String mode);
+
+  void addColumn(Column column);
+
+  void renameColumn(String name, String newName);
+
+  void dropColumn(String name);
+}
