@@ -7,6 +7,7 @@ import dev.javelin.format.internal.util.Spelling;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -52,6 +53,11 @@ public final class ColumnProperties {
   }
 
   private ColumnProperties() {}
+
+  /** What may follow a column's name in a property. */
+  public static Set<String> suffixes() {
+    return METADATA_KEYS.keySet();
+  }
 
   /** Refuses a key that is no column property, or a misspelt one. */
   public static Target targetOf(String property) {

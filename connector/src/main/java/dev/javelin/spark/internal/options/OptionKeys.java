@@ -38,7 +38,7 @@ public final class OptionKeys {
           "queue_depth");
 
   /** One list for reads and writes, so that one map of options can serve both. */
-  private static final List<String> ALL =
+  public static final List<String> ALL =
       Stream.of(VERSIONS, ReadOptions.KEYS, TableWrite.KEYS, List.of(UpdateMode.KEY), IGNORED)
           .flatMap(List::stream)
           .toList();

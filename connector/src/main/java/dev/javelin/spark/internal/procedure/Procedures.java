@@ -15,7 +15,7 @@ import org.apache.spark.sql.types.StructType;
 public final class Procedures {
   public static final String NAMESPACE = "system";
 
-  private static final List<Definition> ALL =
+  static final List<Definition> ALL =
       Stream.of(HistoryProcedures.ALL, IndexProcedures.ALL, CleanupProcedure.ALL)
           .flatMap(List::stream)
           .toList();

@@ -52,7 +52,7 @@ public enum MetadataTables {
     return Arrays.stream(values()).filter(kind -> kind.name().equalsIgnoreCase(name)).findFirst();
   }
 
-  StructType columns() {
+  public StructType columns() {
     return LocalRows.columns(columns);
   }
 

@@ -44,7 +44,7 @@ public final class TableProperties {
   private static final String STABLE_ROW_IDS = "enable_stable_row_ids";
   private static final Pattern KEY_COLUMN = Pattern.compile("(?:[^,`]|`[^`]*`)+");
 
-  private static final List<String> KNOWN =
+  public static final List<String> KNOWN =
       Stream.of(
               TableWrite.KEYS, ReadOptions.KEYS, List.of(PRIMARY_KEY, MAX_OVERLAYS, UpdateMode.KEY))
           .flatMap(List::stream)
