@@ -8,6 +8,7 @@ import dev.javelin.format.internal.commit.Restore;
 import dev.javelin.format.internal.commit.UpdateConfig;
 import dev.javelin.format.internal.file.ReadCache;
 import dev.javelin.format.internal.file.ReadSettings;
+import dev.javelin.format.internal.maintenance.TableConfig;
 import dev.javelin.format.internal.manifest.Refs;
 import dev.javelin.format.internal.manifest.TableLog;
 import dev.javelin.format.internal.write.StagedFragments;
@@ -157,7 +158,7 @@ public final class LanceTable {
 
   /** Commits a table property. One named like a write option becomes its default. */
   public Snapshot setProperty(String key, String value) {
-    TableWrite.checkProperties(Map.of(key, value));
+    TableConfig.checkEntry(key, value);
     return commit(new UpdateConfig(MapChanges.of(Map.of(key, value))));
   }
 

@@ -2,6 +2,7 @@ package dev.javelin.format.table;
 
 import dev.javelin.format.internal.arrow.ArrowInput;
 import dev.javelin.format.internal.file.ReadSettings;
+import dev.javelin.format.internal.maintenance.TableConfig;
 import dev.javelin.format.internal.manifest.TableLog;
 import dev.javelin.format.internal.option.Options;
 import dev.javelin.format.internal.write.TableWrite;
@@ -50,7 +51,8 @@ public final class Write {
 
   /** Stores a table property with the commit. One named like an option becomes its default. */
   public Write property(String key, String value) {
-    properties.put(key, Objects.requireNonNull(value, key));
+    TableConfig.checkEntry(key, Objects.requireNonNull(value, key));
+    properties.put(key, value);
     return this;
   }
 

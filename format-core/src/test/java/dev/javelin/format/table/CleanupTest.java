@@ -6,6 +6,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.javelin.format.error.CommitConflictException;
 import dev.javelin.format.error.StorageException;
+import dev.javelin.format.internal.commit.Append;
+import dev.javelin.format.internal.commit.Committer;
+import dev.javelin.format.internal.commit.TableShape;
+import dev.javelin.format.internal.file.FileVersion;
+import dev.javelin.format.internal.manifest.DataFile;
+import dev.javelin.format.internal.manifest.Fragment;
+import dev.javelin.format.internal.manifest.Manifest;
+import dev.javelin.format.internal.manifest.TableLog;
 import dev.javelin.format.storage.FileStatus;
 import dev.javelin.format.testing.FaultyStore;
 import dev.javelin.format.testing.FaultyStore.Call;
@@ -163,6 +171,30 @@ class CleanupTest {
     table.cleanup().keepVersions(1).run();
 
     assertThat(ids(table.latest())).containsExactly(1L);
+  }
+
+  @Test
+  void noManifestPathOrLinkLeadsItOutsideTheTable(@TempDir Path outside) throws IOException {
+    overwrite(1);
+    Path victim = Files.write(outside.resolve("victim.lance"), new byte[1]);
+    Files.createSymbolicLink(folder.resolve("data/linked"), outside);
+    table.cleanup().deleteUnverified(true).run();
+    assertThat(victim).exists();
+
+    TableLog log = new TableLog(store);
+    for (Path path : List.of(victim, folder.resolve("data").relativize(victim))) {
+      DataFile file =
+          DataFile.of(path.toString(), new int[] {0}, new int[] {0}, FileVersion.V2_2, 1);
+      Manifest read = log.latest();
+      Append append = new Append(TableShape.of(read), List.of(Fragment.of(List.of(file), 1)));
+      Manifest bad = new Committer(log, read).commit(append);
+      overwrite(2);
+
+      assertThatThrownBy(table.cleanup().keepVersions(1)::run)
+          .hasMessageContainingAll(path.toString(), "not a path inside the table");
+      assertThat(victim).exists();
+      store.delete(log.manifestPath(bad.version()));
+    }
   }
 
   private void overwrite(int id) {

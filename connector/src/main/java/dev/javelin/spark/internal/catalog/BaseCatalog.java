@@ -3,6 +3,7 @@ package dev.javelin.spark.internal.catalog;
 import static java.util.Objects.requireNonNull;
 
 import dev.javelin.format.error.InvalidInputException;
+import dev.javelin.format.internal.maintenance.TableConfig;
 import dev.javelin.format.internal.write.TableWrite;
 import dev.javelin.spark.internal.procedure.Procedures;
 import dev.javelin.spark.internal.table.MetadataTable;
@@ -62,7 +63,7 @@ public abstract class BaseCatalog
     TableWrite.KEYS.stream()
         .filter(options::containsKey)
         .forEach(key -> defaults.put(key, options.get(key)));
-    TableWrite.checkProperties(defaults);
+    TableConfig.checkValues(defaults);
   }
 
   @Override

@@ -16,7 +16,11 @@ public final class Procedures {
   public static final String NAMESPACE = "system";
 
   static final List<Definition> ALL =
-      Stream.of(HistoryProcedures.ALL, IndexProcedures.ALL, CleanupProcedure.ALL)
+      Stream.of(
+              HistoryProcedures.ALL,
+              IndexProcedures.ALL,
+              OptimizeProcedure.ALL,
+              CleanupProcedure.ALL)
           .flatMap(List::stream)
           .toList();
 

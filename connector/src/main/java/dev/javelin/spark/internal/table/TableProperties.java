@@ -1,14 +1,13 @@
 package dev.javelin.spark.internal.table;
 
 import dev.javelin.format.error.InvalidInputException;
-import dev.javelin.format.internal.change.UpdateMode;
 import dev.javelin.format.internal.file.FileVersion;
+import dev.javelin.format.internal.maintenance.TableConfig;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.option.Options;
 import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.format.internal.util.Spelling;
-import dev.javelin.format.internal.write.TableWrite;
 import dev.javelin.spark.internal.convert.ColumnProperties;
 import dev.javelin.spark.internal.convert.SparkTypes;
 import dev.javelin.spark.internal.options.ReadOptions;
@@ -39,14 +38,12 @@ public final class TableProperties {
   /** The columns of the unenforced primary key, with commas between them. */
   public static final String PRIMARY_KEY = "primary_key";
 
-  private static final String MAX_OVERLAYS = "lance.compaction.max_overlays_per_fragment";
   private static final String[] FILE_VERSION = {"file_format_version", "data_storage_version"};
   private static final String STABLE_ROW_IDS = "enable_stable_row_ids";
   private static final Pattern KEY_COLUMN = Pattern.compile("(?:[^,`]|`[^`]*`)+");
 
   public static final List<String> KNOWN =
-      Stream.of(
-              TableWrite.KEYS, ReadOptions.KEYS, List.of(PRIMARY_KEY, MAX_OVERLAYS, UpdateMode.KEY))
+      Stream.of(TableConfig.KEYS, ReadOptions.KEYS, List.of(PRIMARY_KEY))
           .flatMap(List::stream)
           .toList();
 
@@ -123,17 +120,14 @@ public final class TableProperties {
 
   /** Refuses values that would make later statements fail. */
   public static void checkValues(Map<String, String> properties) {
-    TableWrite.checkProperties(properties);
-    Options options = Options.of(properties);
-    ReadOptions.from(options);
-    options.number(0, Integer.MAX_VALUE, MAX_OVERLAYS);
-    UpdateMode.from(options);
+    TableConfig.checkValues(properties);
+    ReadOptions.from(Options.of(properties));
   }
 
   /** Refuses a misspelt key, and a change to what was settled when the table was written. */
   public static void checkSettable(Manifest table, String key, String value) {
     checkSpelling(Map.of(key, value));
-    TableWrite.checkProperties(Map.of(key, value));
+    TableConfig.checkValues(Map.of(key, value));
     Options options = Options.of(Map.of(key, value));
     boolean otherFormat =
         options.text(FILE_VERSION).flatMap(FileVersion::parse).orElse(table.fileVersion())

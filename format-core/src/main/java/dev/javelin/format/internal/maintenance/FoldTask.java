@@ -35,7 +35,7 @@ record FoldTask(RewriteTarget target, FileLocator locator, Fragment fragment) im
   @Override
   public byte[] run(ObjectStore store) {
     Schema table = target.table();
-    Schema folded = table.withFields(table.fields().stream().filter(this::isOverlaid).toList());
+    Schema folded = overlaidColumns(table, fragment);
     Batch batch = new Batch(BlobReferences.mark(folded));
     FragmentWriter writer = target.newWriter(store, folded, true);
     try (StoredRows rows =
@@ -51,7 +51,20 @@ record FoldTask(RewriteTarget target, FileLocator locator, Fragment fragment) im
     }
   }
 
-  private boolean isOverlaid(Field column) {
+  /** How many files a fold takes from a fragment: its overlays, and those left with no column. */
+  static long filesReplaced(Schema table, Fragment fragment) {
+    Schema folded = overlaidColumns(table, fragment);
+    return fragment.allFiles().stream()
+        .filter(file -> !file.holdsAny(id -> folded.byId(id).isEmpty()))
+        .count();
+  }
+
+  private static Schema overlaidColumns(Schema table, Fragment fragment) {
+    return table.withFields(
+        table.fields().stream().filter(column -> isOverlaid(fragment, column)).toList());
+  }
+
+  private static boolean isOverlaid(Fragment fragment, Field column) {
     return fragment.overlays().stream()
         .anyMatch(overlay -> column.flatten().anyMatch(field -> overlay.file().holds(field.id())));
   }

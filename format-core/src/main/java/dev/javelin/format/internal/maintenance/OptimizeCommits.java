@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * Commits what an optimize wrote: the folds, then the rewrites with their indexes. A unit whose
@@ -31,21 +32,24 @@ final class OptimizeCommits {
   private final TableLog log;
   private final Manifest read;
   private final TaskRunner runner;
-  private final Map<String, String> properties;
   private final List<Done> landed = new ArrayList<>();
+  private List<Done> submitted = List.of();
   private Manifest last;
 
-  OptimizeCommits(TableLog log, Manifest read, TaskRunner runner, Map<String, String> properties) {
+  OptimizeCommits(TableLog log, Manifest read, TaskRunner runner) {
     this.log = log;
     this.read = read;
     this.runner = runner;
-    this.properties = properties;
     last = read;
   }
 
-  /** What has been committed so far, also after a failure. */
   List<Done> landed() {
     return landed;
+  }
+
+  /** The work whose files must stay: what was committed, and what is not certain to have failed. */
+  List<Done> mayHaveLanded() {
+    return Stream.concat(landed.stream(), submitted.stream()).toList();
   }
 
   /** The last version committed here, or the one that was read. */
@@ -65,16 +69,23 @@ final class OptimizeCommits {
 
   private void commitUnchanged(List<Done> work, Consumer<List<Done>> commit) {
     for (List<Done> left = unchanged(work); !left.isEmpty(); ) {
+      submitted = left;
       try {
         commit.accept(left);
         landed.addAll(left);
         return;
+      } catch (CommitUnknownException e) {
+        throw e;
       } catch (CommitConflictException e) {
+        submitted = List.of();
         List<Done> fewer = unchanged(left);
         if (fewer.size() == left.size()) {
           throw e;
         }
         left = fewer;
+      } catch (RuntimeException e) {
+        submitted = List.of();
+        throw e;
       }
     }
   }
@@ -144,7 +155,7 @@ final class OptimizeCommits {
   }
 
   private void commit(Operation operation) {
-    last = new Committer(log, read).properties(properties).commit(operation);
+    last = new Committer(log, read).commit(operation);
   }
 
   private static BitSet coverage(Done done) {

@@ -1,6 +1,5 @@
 package dev.javelin.format.internal.maintenance;
 
-import dev.javelin.format.error.CommitUnknownException;
 import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.internal.commit.AbandonedFiles;
 import dev.javelin.format.internal.expr.Predicate;
@@ -31,7 +30,8 @@ import org.roaringbitmap.RoaringBitmap;
 /** Compacts one branch: plans from metadata, rewrites in tasks, and commits. */
 public final class OptimizeJob {
   /**
-   * What was done or, in a dry run, would be; then the added files and bytes are estimates.
+   * What was done or, in a dry run, would be; then what is added is an estimate, and no bytes are
+   * counted.
    *
    * @param fragmentsErased those that stored a dropped field
    * @param fragmentsLeft those that another run with the same arguments would take
@@ -55,7 +55,6 @@ public final class OptimizeJob {
   private final Candidates candidates;
   private Predicate filter = Predicates.TRUE;
   private @Nullable SortOrder order;
-  private Map<String, String> properties = Map.of();
 
   /**
    * @param arguments by the names in {@link OptimizeSettings#KEYS}
@@ -80,12 +79,6 @@ public final class OptimizeJob {
   /** Also takes every fragment that is not in an order such as {@code day, id DESC}. */
   public OptimizeJob sortBy(String columns) {
     order = SortOrder.parse(columns, read.schema());
-    return this;
-  }
-
-  /** Entries for the record of each commit. */
-  public OptimizeJob properties(Map<String, String> entries) {
-    properties = Map.copyOf(entries);
     return this;
   }
 
@@ -132,16 +125,12 @@ public final class OptimizeJob {
     RewriteTarget target =
         new RewriteTarget(
             read.schema(), read.fileVersion(), read.stableRowIds(), settings.write(), jobId);
-    OptimizeCommits commits = new OptimizeCommits(log, read, runner, properties);
+    OptimizeCommits commits = new OptimizeCommits(log, read, runner);
     try {
       commits.commit(write(units, target), order == null);
-    } catch (CommitUnknownException e) {
-      throw e;
-    } catch (RuntimeException e) {
-      AbandonedFiles.removeJob(log.store(), jobId, paths(commits.landed()));
-      throw e;
+    } finally {
+      AbandonedFiles.removeJob(log.store(), jobId, paths(commits.mayHaveLanded()));
     }
-    AbandonedFiles.removeJob(log.store(), jobId, paths(commits.landed()));
     return commits;
   }
 
@@ -198,7 +187,7 @@ public final class OptimizeJob {
 
   private record Outcome(Unit unit, long files, long bytes) {}
 
-  private static Result report(Manifest after, List<Outcome> outcomes, long left) {
+  private Result report(Manifest after, List<Outcome> outcomes, long left) {
     long fragmentsRemoved = 0;
     long fragmentsAdded = 0;
     long filesRemoved = 0;
@@ -209,9 +198,11 @@ public final class OptimizeJob {
       fragmentsAdded += inPlace ? 0 : outcome.files();
       for (Candidate source : outcome.unit().sources()) {
         Fragment old = source.fragment();
-        boolean deletions = !inPlace && old.deletionFile() != null;
         fragmentsRemoved += inPlace ? 0 : 1;
-        filesRemoved += (inPlace ? old.overlays() : old.allFiles()).size() + (deletions ? 1 : 0);
+        filesRemoved +=
+            inPlace
+                ? FoldTask.filesReplaced(read.schema(), old)
+                : old.allFiles().size() + (old.deletionFile() == null ? 0 : 1);
         overlays += old.overlays().size();
         erased += source.need() == Need.ERASE ? 1 : 0;
       }

@@ -5,10 +5,13 @@ import dev.javelin.format.internal.maintenance.OptimizeSettings.Budget;
 import dev.javelin.format.internal.manifest.Fragment;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Groups candidates into units of work, so that once all are done nothing more is worth doing. */
 final class OptimizePlan {
@@ -58,8 +61,9 @@ final class OptimizePlan {
   }
 
   /**
-   * All the work, the most urgent first. Rewritten fragments get new ids and so go to the table's
-   * end, which makes new neighbours; that is played through here, so that a second run finds none.
+   * All the work, in the order to commit it. Rewritten fragments get new ids and so go to the
+   * table's end, which makes new neighbours; that is played through here, so that a second run
+   * finds none.
    */
   List<Unit> units(List<Candidate> candidates) {
     List<Run> runs = candidates.stream().map(Run::new).toList();
@@ -75,7 +79,6 @@ final class OptimizePlan {
     return runs.stream()
         .map(run -> new Unit(run.sources))
         .filter(unit -> unit.sources().size() > 1 || unit.need() != Need.NONE)
-        .sorted(Comparator.comparing(Unit::need))
         .toList();
   }
 
@@ -84,17 +87,17 @@ final class OptimizePlan {
     return candidate.need() != Need.NONE || isSmall(candidate.cost().rows(), candidate.bytes());
   }
 
-  /** The units that the budget allows. */
+  /** The units that the budget allows, spent on the most urgent. They keep their order. */
   List<Unit> affordable(List<Unit> units) {
-    List<Unit> chosen = new ArrayList<>();
+    Set<Unit> chosen = Collections.newSetFromMap(new IdentityHashMap<>());
     Budget spent = Budget.NOTHING;
-    for (Unit unit : units) {
+    for (Unit unit : units.stream().sorted(Comparator.comparing(Unit::need)).toList()) {
       if (settings.budget().allows(spent.plus(unit.cost()))) {
         chosen.add(unit);
         spent = spent.plus(unit.cost());
       }
     }
-    return chosen;
+    return units.stream().filter(chosen::contains).toList();
   }
 
   /** Joins the rewrites that the same indexes cover, so that their rows are sorted together. */

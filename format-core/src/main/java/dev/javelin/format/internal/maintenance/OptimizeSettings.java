@@ -2,7 +2,6 @@ package dev.javelin.format.internal.maintenance;
 
 import dev.javelin.format.internal.option.Options;
 import dev.javelin.format.internal.write.WriteSettings;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,6 +34,10 @@ public record OptimizeSettings(
           SOURCE_ROWS,
           SOURCE_BYTES);
 
+  /** The table properties that give the arguments their defaults. */
+  public static final List<String> PROPERTIES =
+      KEYS.stream().map(key -> PROPERTY_PREFIX + key).toList();
+
   /** An amount of work: source fragments, their live rows, and their stored bytes. */
   public record Budget(long fragments, long rows, long bytes) {
     static final Budget NOTHING = new Budget(0, 0, 0);
@@ -65,14 +68,6 @@ public record OptimizeSettings(
             given.get(SOURCE_FRAGMENTS, OptimizeSettings::count).orElse(Long.MAX_VALUE),
             given.get(SOURCE_ROWS, OptimizeSettings::count).orElse(Long.MAX_VALUE),
             given.get(SOURCE_BYTES, (o, key) -> o.size(1, key)).orElse(Long.MAX_VALUE)));
-  }
-
-  /** Refuses a bad value when it is set, rather than at the next optimize. */
-  public static void checkProperties(Map<String, String> properties) {
-    List<String> known = new ArrayList<>();
-    KEYS.forEach(key -> known.add(PROPERTY_PREFIX + key));
-    Options.of(properties).refuseNearMisses(known);
-    from(Map.of(), properties);
   }
 
   private static Optional<Long> count(Options options, String key) {
