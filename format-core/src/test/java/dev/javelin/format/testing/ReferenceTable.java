@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -16,6 +17,7 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.lance.BlobFile;
 import org.lance.Dataset;
+import org.lance.ReadOptions;
 import org.lance.Ref;
 import org.lance.WriteParams;
 import org.lance.compaction.CompactionMode;
@@ -40,13 +42,19 @@ public final class ReferenceTable {
   }
 
   private final String location;
+  private final Map<String, String> storageOptions;
 
-  private ReferenceTable(Path folder) {
-    this.location = folder.toAbsolutePath().toString();
+  private ReferenceTable(String location, Map<String, String> storageOptions) {
+    this.location = location;
+    this.storageOptions = storageOptions;
   }
 
   public static ReferenceTable at(Path folder) {
-    return new ReferenceTable(folder);
+    return at(folder.toAbsolutePath().toString(), Map.of());
+  }
+
+  public static ReferenceTable at(String location, Map<String, String> storageOptions) {
+    return new ReferenceTable(location, storageOptions);
   }
 
   public ReferenceTable create(String version, Rows rows) {
@@ -66,8 +74,8 @@ public final class ReferenceTable {
   public ReferenceTable write(Rows rows, UnaryOperator<WriteParams.Builder> params) {
     try (ArrowArrayStream stream = ArrowArrayStream.allocateNew(ALLOCATOR)) {
       Data.exportArrayStream(ALLOCATOR, rows.toArrow(ALLOCATOR), stream);
-      Dataset.create(ALLOCATOR, stream, location, params.apply(new WriteParams.Builder()).build())
-          .close();
+      WriteParams.Builder usual = new WriteParams.Builder().withStorageOptions(storageOptions);
+      Dataset.create(ALLOCATOR, stream, location, params.apply(usual).build()).close();
       return this;
     } catch (Exception e) {
       throw new ReferenceException(e);
@@ -106,7 +114,9 @@ public final class ReferenceTable {
   }
 
   public <T> T query(Query<T> query) {
-    try (Dataset dataset = Dataset.open().allocator(ALLOCATOR).uri(location).build()) {
+    ReadOptions options = new ReadOptions.Builder().setStorageOptions(storageOptions).build();
+    try (Dataset dataset =
+        Dataset.open().allocator(ALLOCATOR).uri(location).readOptions(options).build()) {
       return query.on(dataset);
     } catch (Exception e) {
       throw new ReferenceException(e);

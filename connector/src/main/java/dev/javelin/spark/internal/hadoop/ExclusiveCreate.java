@@ -22,8 +22,7 @@ enum ExclusiveCreate {
         HadoopOutput.writeWhole(file.recursive().must(CONDITIONAL, true).build(), content);
         return true;
       } catch (IOException e) {
-        if (e instanceof FileAlreadyExistsException
-            || e.getClass().getName().equals(PRECONDITION_FAILED)) {
+        if (e instanceof FileAlreadyExistsException || isFailedPrecondition(e)) {
           return false;
         }
         throw e;
@@ -73,6 +72,7 @@ enum ExclusiveCreate {
   };
 
   private static final String CONDITIONAL = "fs.option.create.conditional.overwrite";
+  private static final String ENABLED = "fs.s3a.create.conditional.enabled";
   private static final String PRECONDITION_FAILED =
       "org.apache.hadoop.fs.s3a.RemoteFileChangedException";
 
@@ -81,13 +81,23 @@ enum ExclusiveCreate {
    */
   abstract boolean create(FileSystem files, Path path, byte[] content) throws IOException;
 
+  /** Whether S3 answered 412: the object exists, or is no longer the one that was opened. */
+  static boolean isFailedPrecondition(IOException e) {
+    return e.getClass().getName().equals(PRECONDITION_FAILED);
+  }
+
+  /** The way for a store, or a refusal if it has none. */
   static ExclusiveCreate of(FileSystem files, Path root) throws IOException {
-    if (files.hasPathCapability(root, CONDITIONAL)) {
-      return CONDITIONAL_WRITE;
-    }
-    if (S3Put.appliesTo(files)) {
-      S3Put.checkSettings(files, root);
-      return S3_CLIENT;
+    boolean conditional = files.hasPathCapability(root, CONDITIONAL);
+    if (conditional || S3Put.appliesTo(files)) {
+      if (!files.getConf().getBoolean(ENABLED, true)) {
+        throw new UnsupportedFeatureException(
+            "Cannot commit to %s without conditional writes. Set %s to true."
+                .formatted(root, ENABLED));
+      }
+      ExclusiveCreate way = conditional ? CONDITIONAL_WRITE : S3_CLIENT;
+      ConditionalPutProbe.check(way, files, root);
+      return way;
     }
     return switch (root.toUri().getScheme().toLowerCase(Locale.ROOT)) {
       case "hdfs", "webhdfs", "swebhdfs", "abfs", "abfss" -> RENAME;

@@ -1,23 +1,23 @@
 package dev.javelin.spark.internal.hadoop;
 
-import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.error.LanceException;
 import dev.javelin.format.error.MissingFileException;
 import dev.javelin.format.error.StorageException;
 import dev.javelin.format.storage.FileStatus;
-import dev.javelin.format.storage.LocalStore;
 import dev.javelin.format.storage.ObjectStore;
 import dev.javelin.format.storage.ReadableFile;
 import dev.javelin.format.storage.WritableFile;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FSDataOutputStreamBuilder;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocatedFileStatus;
 import org.apache.hadoop.fs.Options;
@@ -28,7 +28,7 @@ import org.apache.hadoop.hdfs.DistributedFileSystem;
 
 /** A folder on any of Hadoop's file systems, which are shared with the job and never closed. */
 final class HadoopStore implements ObjectStore {
-  private static final Pattern PASSWORD = Pattern.compile("^[^/]+://[^/@]*:[^@]*@");
+  private static final int MAX_READS = 5;
 
   private final FileSystem files;
   private final Path root;
@@ -41,10 +41,6 @@ final class HadoopStore implements ObjectStore {
   }
 
   static HadoopStore of(String location, Configuration settings) {
-    if (PASSWORD.matcher(location).find()) {
-      throw new InvalidInputException(
-          "A table's location must not hold credentials. Put them in the Hadoop configuration.");
-    }
     // Hadoop itself has no file system for s3://, though some distributions add one.
     String known =
         settings.get("fs.s3.impl") == null
@@ -54,16 +50,12 @@ final class HadoopStore implements ObjectStore {
       Path path = new Path(known);
       FileSystem files = path.getFileSystem(settings);
       return new HadoopStore(files, files.makeQualified(path), settings);
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException | RuntimeException | NoClassDefFoundError e) {
       throw new StorageException(
           "Cannot open %s. Is its Hadoop file system on the class path, and configured? %s"
               .formatted(location, e),
           e);
     }
-  }
-
-  Configuration settings() {
-    return settings;
   }
 
   void checkCanCommit() {
@@ -77,16 +69,32 @@ final class HadoopStore implements ObjectStore {
 
   @Override
   public ObjectStore at(String location) {
-    if (location.regionMatches(true, 0, "file:", 0, "file:".length())) {
-      return LocalStore.of(location);
-    }
-    return of(location.startsWith("/") ? new Path(root, location).toString() : location, settings);
+    Credentials.refuseInLocation(location);
+    // Where Hadoop's cache is off, looking the file system up would make another for each file.
+    return location.startsWith(files.getUri() + "/")
+        ? new HadoopStore(files, new Path(location), settings)
+        : Stores.open(location, () -> settings);
   }
 
   @Override
   public ReadableFile open(String path) {
     Path file = resolve(path);
     return call("open", file, () -> new HadoopInput(files, file));
+  }
+
+  /** Reads through one stream, since {@link #put} may replace the file after its size was asked. */
+  @Override
+  public byte[] read(String path) {
+    Path file = resolve(path);
+    for (int attempt = 1; ; attempt++) {
+      try (InputStream stream = files.open(file)) {
+        return stream.readAllBytes();
+      } catch (IOException e) {
+        if (attempt == MAX_READS || !ExclusiveCreate.isFailedPrecondition(e)) {
+          throw failure("read", file, e);
+        }
+      }
+    }
   }
 
   @Override
@@ -105,8 +113,7 @@ final class HadoopStore implements ObjectStore {
   @Override
   public WritableFile create(String path) {
     Path file = resolve(path);
-    // The name is unique, so asking whether it exists would only cost a request.
-    return call("create", file, () -> new HadoopOutput(files, file, files.create(file, true)));
+    return call("create", file, () -> new HadoopOutput(files, file, overwrite(file)));
   }
 
   @Override
@@ -119,7 +126,7 @@ final class HadoopStore implements ObjectStore {
           if (files instanceof DistributedFileSystem hdfs) {
             hdfs.rename(HadoopOutput.stage(files, file, content), file, Options.Rename.OVERWRITE);
           } else {
-            HadoopOutput.writeWhole(files.create(file, true), content); // Objects appear whole.
+            HadoopOutput.writeWhole(overwrite(file), content); // Objects appear whole.
           }
           return true;
         });
@@ -191,8 +198,17 @@ final class HadoopStore implements ObjectStore {
         : new StorageException("Cannot " + action + " " + file + ": " + cause, cause);
   }
 
+  /** Our names are never those of folders, so S3A is spared the listing that would ask. */
+  private FSDataOutputStream overwrite(Path file) throws IOException {
+    if (!S3Put.appliesTo(files)) {
+      return files.create(file, true);
+    }
+    FSDataOutputStreamBuilder<?, ?> builder = files.createFile(file);
+    return builder.overwrite(true).recursive().opt("fs.s3a.create.performance", true).build();
+  }
+
   private ExclusiveCreate exclusiveCreate() {
-    return call("inspect", root, () -> ExclusiveCreate.of(files, root));
+    return call("write to", root, () -> ExclusiveCreate.of(files, root));
   }
 
   private Path resolve(String path) {

@@ -1,13 +1,9 @@
 package dev.javelin.spark.internal.hadoop;
 
-import dev.javelin.format.error.UnsupportedFeatureException;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.net.URI;
-import java.util.Arrays;
-import java.util.List;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
@@ -17,6 +13,7 @@ import org.apache.hadoop.fs.Path;
  */
 final class S3Put {
   private static final String SDK = "software.amazon.awssdk.";
+  private static final String S3A = "org.apache.hadoop.fs.s3a.";
   private static final int PRECONDITION_FAILED = 412;
 
   private final ClassLoader loader;
@@ -26,27 +23,12 @@ final class S3Put {
   }
 
   static boolean appliesTo(FileSystem files) {
-    return Arrays.stream(files.getClass().getMethods())
-        .anyMatch(method -> method.getName().equals("getS3AInternals"));
-  }
-
-  /** Refuses the settings that a direct put would not honour. */
-  static void checkSettings(FileSystem files, Path root) {
-    Configuration settings = files.getConf();
-    if (!settings.getBoolean("fs.s3a.create.conditional.enabled", true)) {
-      throw new UnsupportedFeatureException(
-          "Cannot commit to %s without conditional writes. Set fs.s3a.create.conditional.enabled to true."
-              .formatted(root));
-    }
-    for (String key :
-        List.of("fs.s3a.encryption.algorithm", "fs.s3a.server-side-encryption-algorithm")) {
-      if (!settings.getTrimmed(key, "").isEmpty()) {
-        throw new UnsupportedFeatureException(
-            ("Cannot commit to %s with %s on this Hadoop. Use the bucket's default encryption, or"
-                    + " Hadoop 3.4.2 or later.")
-                .formatted(root, key));
+    for (Class<?> type = files.getClass(); type != null; type = type.getSuperclass()) {
+      if (type.getName().equals(S3A + "S3AFileSystem")) {
+        return true;
       }
     }
+    return false;
   }
 
   static boolean ifAbsent(FileSystem files, Path path, byte[] content) throws IOException {
@@ -65,7 +47,7 @@ final class S3Put {
     Object internals = files.getClass().getMethod("getS3AInternals").invoke(files);
     Object client =
         loader
-            .loadClass("org.apache.hadoop.fs.s3a.S3AInternals")
+            .loadClass(S3A + "S3AInternals")
             .getMethod("getAmazonS3Client", String.class)
             .invoke(internals, "Lance commit");
     Class<?> bodyType = type("core.sync.RequestBody");
@@ -74,7 +56,7 @@ final class S3Put {
         type("services.s3.S3Client")
             .getMethod("putObject", type("services.s3.model.PutObjectRequest"), bodyType);
     try {
-      put.invoke(client, request(uri), body);
+      put.invoke(client, request(files, uri, content.length), body);
       return true;
     } catch (InvocationTargetException e) {
       Class<?> refusal = type("core.exception.SdkServiceException");
@@ -86,7 +68,9 @@ final class S3Put {
     }
   }
 
-  private Object request(URI uri) throws ReflectiveOperationException {
+  /** S3A makes the request, so that it has the encryption, ACL and storage class of all others. */
+  private Object request(FileSystem files, URI uri, long length)
+      throws ReflectiveOperationException {
     Class<?> headersType = type("awscore.AwsRequestOverrideConfiguration");
     Class<?> headersBuilder = type("awscore.AwsRequestOverrideConfiguration$Builder");
     Object headers = headersType.getMethod("builder").invoke(null);
@@ -95,9 +79,18 @@ final class S3Put {
         .invoke(headers, "If-None-Match", "*");
 
     Class<?> builder = type("services.s3.model.PutObjectRequest$Builder");
-    Object request = type("services.s3.model.PutObjectRequest").getMethod("builder").invoke(null);
-    builder.getMethod("bucket", String.class).invoke(request, uri.getAuthority());
-    builder.getMethod("key", String.class).invoke(request, uri.getPath().substring(1));
+    Class<?> options = loader.loadClass(S3A + "impl.PutObjectOptions");
+    Object request =
+        loader
+            .loadClass(S3A + "api.RequestFactory")
+            .getMethod(
+                "newPutObjectRequestBuilder", String.class, options, long.class, boolean.class)
+            .invoke(
+                files.getClass().getMethod("getRequestFactory").invoke(files),
+                uri.getPath().substring(1),
+                options.getMethod("keepingDirs").invoke(null),
+                length,
+                false);
     builder
         .getMethod("overrideConfiguration", headersType)
         .invoke(request, headersBuilder.getMethod("build").invoke(headers));

@@ -1,27 +1,23 @@
 package dev.javelin.spark.internal.hadoop;
 
-import dev.javelin.format.storage.LocalStore;
 import dev.javelin.format.storage.ObjectStore;
 import java.io.Serializable;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.util.SerializableConfiguration;
-import org.jspecify.annotations.Nullable;
 
 /** A store in a form that can be sent to tasks. */
 public final class StoreHandle implements Serializable {
   private static final long serialVersionUID = 1L;
 
   private final String location;
-  private final @Nullable Broadcast<SerializableConfiguration> settings;
+  private final Broadcast<SerializableConfiguration> settings;
 
-  StoreHandle(String location, @Nullable Broadcast<SerializableConfiguration> settings) {
+  StoreHandle(String location, Broadcast<SerializableConfiguration> settings) {
     this.location = location;
     this.settings = settings;
   }
 
   public ObjectStore open() {
-    return settings == null
-        ? LocalStore.of(location)
-        : HadoopStore.of(location, settings.value().value());
+    return Stores.open(location, () -> settings.value().value());
   }
 }

@@ -1,12 +1,10 @@
 package dev.javelin.spark.internal.hadoop;
 
 import dev.javelin.format.internal.manifest.TableLog;
-import dev.javelin.format.storage.LocalStore;
 import dev.javelin.format.storage.ObjectStore;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.function.Supplier;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
-import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.util.SerializableConfiguration;
@@ -16,22 +14,29 @@ import org.jspecify.annotations.Nullable;
  * A table's folder on the driver. Local ones use NIO, and all others the session's Hadoop settings.
  */
 public final class TableLocation {
-  private static final Pattern SCHEME = Pattern.compile("^([A-Za-z][A-Za-z0-9+.-]+):/");
-
+  private final SparkSession spark;
   private final ObjectStore store;
   private @Nullable Broadcast<SerializableConfiguration> sentSettings;
 
-  private TableLocation(ObjectStore store) {
+  private TableLocation(SparkSession spark, ObjectStore store) {
+    this.spark = spark;
     this.store = store;
   }
 
   /** Takes a path or URI as Spark's file sources do, but with no wildcards. */
   public static TableLocation of(String path) {
+    Credentials.refuseInLocation(path);
     SparkSession spark = SparkSession.active();
+    Supplier<Configuration> settings = () -> spark.sessionState().newHadoopConf();
+    boolean localByDefault = isLocalByDefault(spark);
+    String scheme = Stores.schemeOf(path);
+    boolean local = scheme.isEmpty() ? localByDefault : scheme.equalsIgnoreCase("file");
+    // Catalogs open a location again from its text, which must not lead to another file system.
     return new TableLocation(
-        path.isBlank() || scheme(path, spark).equalsIgnoreCase("file")
-            ? LocalStore.of(path)
-            : HadoopStore.of(path, spark.sessionState().newHadoopConf()));
+        spark,
+        local || path.isBlank()
+            ? new LocalFolder(path, !localByDefault, settings)
+            : HadoopStore.of(path, settings.get()));
   }
 
   /** The store at the table's folder. */
@@ -48,23 +53,16 @@ public final class TableLocation {
 
   /** What tasks need to open the folder of one of this table's branches. */
   public synchronized StoreHandle handleFor(TableLog branch) {
-    if (store instanceof HadoopStore hadoop && sentSettings == null) {
-      sentSettings =
-          JavaSparkContext.fromSparkContext(SparkSession.active().sparkContext())
-              .broadcast(new SerializableConfiguration(hadoop.settings()));
+    if (sentSettings == null) {
+      sentSettings = SentSettings.of(spark.sparkContext(), spark.sessionState().newHadoopConf());
     }
     return new StoreHandle(branch.store().location(), sentSettings);
   }
 
-  private static String scheme(String path, SparkSession spark) {
-    Matcher given = SCHEME.matcher(path);
-    if (given.find()) {
-      return given.group(1);
-    }
+  private static boolean isLocalByDefault(SparkSession spark) {
     String key = FileSystem.FS_DEFAULT_NAME_KEY;
     String shared = spark.sparkContext().hadoopConfiguration().get(key, FileSystem.DEFAULT_FS);
-    Matcher fallback = SCHEME.matcher(spark.conf().get(key, shared));
-    return fallback.find() ? fallback.group(1) : "";
+    return Stores.schemeOf(spark.conf().get(key, shared)).equalsIgnoreCase("file");
   }
 
   @Override

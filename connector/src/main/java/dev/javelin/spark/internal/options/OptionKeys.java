@@ -4,6 +4,7 @@ import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.internal.change.UpdateMode;
 import dev.javelin.format.internal.option.Options;
 import dev.javelin.format.internal.write.TableWrite;
+import dev.javelin.spark.internal.hadoop.Credentials;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -47,6 +48,7 @@ public final class OptionKeys {
 
   /** Refuses near misses of our keys, and settings that would otherwise be lost. */
   public static Options checked(Map<String, String> given) {
+    Credentials.refuseAmong(given.keySet());
     for (String key : given.keySet()) {
       if (key.startsWith("fs.")) {
         throw new InvalidInputException(

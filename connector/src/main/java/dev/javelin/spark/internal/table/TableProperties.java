@@ -10,6 +10,7 @@ import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.format.internal.util.Spelling;
 import dev.javelin.spark.internal.convert.ColumnProperties;
 import dev.javelin.spark.internal.convert.SparkTypes;
+import dev.javelin.spark.internal.hadoop.Credentials;
 import dev.javelin.spark.internal.options.ReadOptions;
 import java.util.Comparator;
 import java.util.List;
@@ -113,7 +114,7 @@ public final class TableProperties {
                 SPARKS_OWN.contains(key)
                     || key.startsWith(TableCatalog.OPTION_PREFIX)
                     || key.equalsIgnoreCase(PRIMARY_KEY));
-    checkSpelling(properties);
+    checkKeys(properties);
     checkValues(properties);
     return properties;
   }
@@ -126,7 +127,7 @@ public final class TableProperties {
 
   /** Refuses a misspelt key, and a change to what was settled when the table was written. */
   public static void checkSettable(Manifest table, String key, String value) {
-    checkSpelling(Map.of(key, value));
+    checkKeys(Map.of(key, value));
     TableConfig.checkValues(Map.of(key, value));
     Options options = Options.of(Map.of(key, value));
     boolean otherFormat =
@@ -206,7 +207,8 @@ public final class TableProperties {
     return new StructType(fields);
   }
 
-  private static void checkSpelling(Map<String, String> properties) {
+  private static void checkKeys(Map<String, String> properties) {
+    Credentials.refuseAmong(properties.keySet());
     Options.of(properties).refuseNearMisses(KNOWN);
   }
 

@@ -84,7 +84,7 @@ class HadoopStoreTest extends PathTest {
     spark.conf().set("fs.defaultFS", "hdfs://stand-in");
 
     assertThat(TableLocation.of(path())).hasToString("hdfs://stand-in" + path());
-    assertThat(TableLocation.of("file:" + path())).hasToString(path());
+    assertThat(TableLocation.of("file:" + path())).hasToString("file://" + path());
   }
 
   @Test

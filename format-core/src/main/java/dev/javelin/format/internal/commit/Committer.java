@@ -23,7 +23,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Committer {
   private static final long FIRST_PAUSE_NANOS = 2_000_000;
-  private static final int MAX_DOUBLINGS = 6;
+  private static final int MAX_DOUBLINGS = 5;
+  private static final long LONGEST_PAUSE_NANOS = 2_000_000_000;
+
+  /** Well within a pin's life, so that the pin cannot have lapsed since the listing. */
+  private static final long LISTING_LIFE_NANOS = VersionPin.LIFETIME.dividedBy(2).toNanos();
 
   private final TableLog log;
   private final @Nullable Manifest read;
@@ -87,10 +91,18 @@ public final class Committer {
   private Manifest commit(Operation operation, VersionPin pin, CommitFiles files) {
     String uuid = UUID.randomUUID().toString();
     Manifest checked = read;
+    long listedNanos = 0;
+    long putNanos = 0;
     for (int attempt = 0; ; attempt++) {
-      pause(attempt);
+      pause(attempt, putNanos);
       pin.renew();
-      Manifest base = log.findLatest();
+      boolean mayStep = attempt > 0 && System.nanoTime() - listedNanos < LISTING_LIFE_NANOS;
+      Manifest base = mayStep && checked != null ? stepToLatest(operation, checked) : null;
+      boolean stepped = base != null;
+      if (!stepped) {
+        listedNanos = System.nanoTime();
+        base = log.findLatest();
+      }
       if (base != null) {
         base.checkWritable();
         if (alreadyDone.test(base)) {
@@ -101,16 +113,36 @@ public final class Committer {
       if (attempt == 0 || versionOf(base) <= versionOf(checked)) {
         checkSameTable(operation, checked, base);
       }
-      if (base != null) {
+      if (base != null && !stepped) {
         checkRivals(operation, checked, base);
       }
       checked = base;
       Manifest manifest = prepare(operation, base, uuid, files);
       pin.renew();
+      long start = System.nanoTime();
       if (Publisher.publish(log, manifest, base)) {
         return manifest;
       }
+      putNanos = System.nanoTime() - start;
     }
+  }
+
+  /**
+   * After a lost race, reads and checks version after version until one is missing. That costs less
+   * than a listing, and leaves others less time to get ahead. The pin keeps cleanup from making a
+   * gap after a version that a listing showed as the latest.
+   *
+   * @return null if there is a conflict or no later version, which a listing must then explain
+   */
+  private @Nullable Manifest stepToLatest(Operation operation, Manifest checked) {
+    Manifest latest = checked;
+    for (Manifest next; (next = log.findVersion(latest.version() + 1)) != null; latest = next) {
+      Rival rival = new Rival(log, read, latest, next, log.transaction(next));
+      if (operation.conflictWith(rival).isPresent()) {
+        return null;
+      }
+    }
+    return latest.version() > checked.version() ? latest : null;
   }
 
   private Manifest prepare(
@@ -182,10 +214,14 @@ public final class Committer {
     return manifest == null ? 0 : manifest.version();
   }
 
-  /** Waits a random time that grows with the attempts, so that racing writers spread out. */
-  static void pause(int attempt) {
+  /**
+   * Waits a random time that grows with the attempts, so that racing writers spread out. On a slow
+   * store they need more room, so it also grows with the time that the lost put took.
+   */
+  static void pause(int attempt, long putNanos) {
     if (attempt > 0) {
-      long limit = FIRST_PAUSE_NANOS << Math.min(attempt, MAX_DOUBLINGS);
+      long first = Math.max(FIRST_PAUSE_NANOS, putNanos);
+      long limit = Math.min(first << Math.min(attempt, MAX_DOUBLINGS), LONGEST_PAUSE_NANOS);
       LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(limit));
     }
   }

@@ -43,7 +43,7 @@ final class Publisher {
   private static boolean put(TableLog log, Manifest manifest) {
     RuntimeException failure = null;
     for (int attempt = 0; attempt < MAX_PUTS; attempt++) {
-      Committer.pause(attempt);
+      Committer.pause(attempt, 0);
       try {
         if (log.putIfAbsent(manifest)) {
           return true;
