@@ -10,6 +10,7 @@ import dev.javelin.format.testing.ReferenceTable;
 import dev.javelin.spark.testing.PathTest;
 import java.nio.file.Path;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
@@ -36,6 +37,51 @@ class ReadTest extends PathTest {
     assertThatThrownBy(() -> load("tag", "first", "version", "1")).hasMessageContaining("tag");
     assertThatThrownBy(() -> save(range(0, 1, 1, "id"), "append", "tag", "first"))
         .hasMessageContaining("read-only");
+  }
+
+  @Test
+  void aGivenSchemaSelectsOrdersAndWidensColumns() {
+    String struct = "named_struct('x', int(id), 'y', 'y')";
+    save(
+        range(0, 2, 1, "int(id) AS n", "'a' AS s", struct + " AS p", "array(" + struct + ") AS l"),
+        "error");
+    save(range(0, 1, 1, "9 AS n"), "append");
+    var reader = spark.read().format("lance");
+
+    assertThat(rows(reader.schema(load().schema()).load(path()))).isEqualTo(rows(load()));
+    Dataset<Row> chosen =
+        reader
+            .schema(
+                "p STRUCT<x: BIGINT, z: DATE>, N BIGINT NOT NULL, extra INT, s STRING, l ARRAY<STRUCT<y: STRING>>")
+            .load(path());
+    assertThat(chosen.schema().catalogString())
+        .isEqualTo(
+            "struct<p:struct<x:bigint,z:date>,N:bigint,extra:int,s:string,l:array<struct<y:string>>>");
+    assertThat(rows(chosen.selectExpr("p", "N", "extra", "s", "l[0].y", "_fragid")))
+        .containsExactly(
+            "[[0,null],0,null,a,y,0]", "[[1,null],1,null,a,y,0]", "[null,9,null,null,null,1]");
+    assertThat(chosen.where("N = 9").queryExecution().executedPlan().toString())
+        .contains("EqualTo(n,9)");
+    assertThat(rows(reader.schema("n DOUBLE").option("versionAsOf", 1).load(path())))
+        .containsExactly("[0.0]", "[1.0]");
+  }
+
+  @Test
+  void aGivenTypeThatWouldChangeValuesIsRefusedByName() {
+    save(range(0, 1, 1, "id", "array(named_struct('d', 1.25)) AS l"), "error");
+
+    for (String type : List.of("INT", "DOUBLE", "STRING", "TIMESTAMP", "ARRAY<BIGINT>")) {
+      assertThatThrownBy(() -> spark.read().format("lance").schema("id " + type).load(path()))
+          .hasMessageContaining("'id' is bigint");
+    }
+    assertThatThrownBy(
+            () ->
+                spark
+                    .read()
+                    .format("lance")
+                    .schema("l ARRAY<STRUCT<d: DECIMAL(9,1)>>")
+                    .load(path()))
+        .hasMessageContaining("'l.d' is decimal(3,2)");
   }
 
   @Test

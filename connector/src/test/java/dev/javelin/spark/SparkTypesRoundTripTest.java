@@ -23,6 +23,7 @@ import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.PythonUserDefinedType;
 import org.apache.spark.sql.types.SQLUserDefinedType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.UserDefinedType;
@@ -116,6 +117,18 @@ class SparkTypesRoundTripTest extends PathTest {
     assertThat(load().schema()).isEqualTo(schema);
     assertThat(rows(load()))
         .containsExactly("[Point[x=1, y=2]]", "[null]", "[Point[x=1, y=2]]", "[null]");
+  }
+
+  @Test
+  void aPythonUserDefinedTypeKeepsItsClass() {
+    var type = new PythonUserDefinedType(DataTypes.IntegerType, "shapes.Point", "cGlja2xl");
+    Row absent = RowFactory.create((Object) null);
+
+    save(spark.createDataFrame(List.of(absent), new StructType().add("p", type)), "error");
+    save(load(), "append");
+
+    assertThat(load().schema().apply("p").dataType().json()).isEqualTo(type.json());
+    assertThat(load().where("p IS NULL").count()).isEqualTo(2);
   }
 
   @Test

@@ -125,6 +125,35 @@ class StoredTypesTest extends PathTest {
   }
 
   @Test
+  void nanosecondColumnsTakeAppendsAndOverwrites() {
+    Rows stored = Rows.of("at timestamp_ns(UTC), span duration_ns", row(-1L, 1999L));
+    Rows rounded = Rows.of("at timestamp_ns(UTC), span duration_ns", row(-1000L, 1000L));
+    reference().create("2.2", stored);
+
+    save(load(), "append");
+    Rows.assertSameRows(reference().scan(), stored.concat(rounded));
+    save(load(), "overwrite");
+    Rows.assertSameRows(reference().scan(), rounded.concat(rounded));
+  }
+
+  @Test
+  void bfloat16VectorsAreFloatsAndKeepTheirType() {
+    String schema = "v fixed_list(2)<fixed_binary(2) {ARROW:extension:name=lance.bfloat16}>";
+    reference().create("2.2", Rows.of(schema, List.of(row(bits(0x3FC0), bits(0xC000)))));
+
+    save(spark.sql("SELECT array(0.5F, 1.004F) AS v"), "append");
+
+    assertThat(rows(load().selectExpr("v[0]", "v[1]")))
+        .containsExactly("[1.5,-2.0]", "[0.5,1.0078125]");
+    assertThat(reference().scan().slice(1, 2).values())
+        .isEqualTo(Rows.of(schema, List.of(row(bits(0x3F00), bits(0x3F81)))).values());
+  }
+
+  private static byte[] bits(int value) {
+    return new byte[] {(byte) value, (byte) (value >> 8)};
+  }
+
+  @Test
   void aColumnOfAnUnknownTypeFailsOnlyWhenSelected() {
     save(range(0, 2, 1, "id"), "error");
     Manifest base = log().latest();

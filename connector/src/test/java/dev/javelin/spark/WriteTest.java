@@ -153,6 +153,58 @@ class WriteTest extends PathTest {
   }
 
   @Test
+  void anOptionThatAsksForAPartialOverwriteIsNotIgnored() {
+    save(range(0, 5, 1, "id"), "error");
+
+    assertThatThrownBy(() -> save(range(0, 1, 1, "id"), "overwrite", "replaceWhere", "id = 0"))
+        .hasMessageContaining("overwrite(condition)");
+    assertThat(load().count()).isEqualTo(5);
+  }
+
+  @Test
+  void aStringThatIsNotUtf8IsRefusedWithAWayOut() {
+    Dataset<Row> dirty = range(0, 1, 1, "CAST(X'61FF' AS STRING) AS s");
+
+    assertThatThrownBy(() -> save(dirty, "error"))
+        .hasMessageContaining("Column 's'")
+        .hasMessageContaining("make_valid_utf8");
+    assertThat(dataFiles()).isEmpty();
+    save(dirty.selectExpr("make_valid_utf8(s) AS s"), "error");
+    assertThat(rows(load().selectExpr("hex(s)"))).containsExactly("[61EFBFBD]");
+  }
+
+  @Test
+  void onlyTheWinnerOfSpeculativeAttemptsCounts() throws IOException {
+    save(range(0, 1, 1, "id"), "error");
+    TableRef ref = TableRef.of(path());
+    Manifest base = ref.manifest();
+    TableWrite append =
+        TableWrite.resolve(
+            ref.log(), TableWrite.Mode.APPEND, base, base.schema(), Options.NONE, Map.of());
+    LanceWrite job =
+        new LanceWrite(
+            append, ref.location().handleFor(ref.log()), load().schema(), committed -> {});
+    var tasks = job.createBatchWriterFactory(() -> 1);
+
+    try (DataWriter<InternalRow> winner = tasks.createWriter(0, 0);
+        DataWriter<InternalRow> killed = tasks.createWriter(0, 1);
+        DataWriter<InternalRow> late = tasks.createWriter(0, 2)) {
+      for (long id = 1; id < 10_000; id++) {
+        for (DataWriter<InternalRow> attempt : List.of(winner, killed, late)) {
+          attempt.write(new GenericInternalRow(new Object[] {id}));
+        }
+      }
+      job.commit(new WriterCommitMessage[] {winner.commit()});
+      killed.abort();
+      late.commit();
+    }
+
+    assertThat(rows(load().selectExpr("count(id)", "count(DISTINCT id)")))
+        .containsExactly("[10000,10000]");
+    assertThat(log().latest().fragments()).hasSize(2);
+  }
+
+  @Test
   void aRetriedTaskLeavesNoRowAndNoFile() {
     save(
         spark.range(0, 40_000, 1, 2).select(idFailingAt(39_000, 1)),

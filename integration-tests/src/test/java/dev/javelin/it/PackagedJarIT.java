@@ -24,6 +24,7 @@ class PackagedJarIT {
           .noneMatch(name -> name.matches(".*\\.(so|dll|dylib)|META-INF/.*\\.class"))
           .contains(
               "dev/javelin/format/internal/shaded/protobuf/ByteString.class",
+              "META-INF/LICENSE-protobuf",
               "META-INF/services/org.apache.spark.sql.sources.DataSourceRegister");
     }
   }

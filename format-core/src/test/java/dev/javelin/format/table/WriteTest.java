@@ -251,6 +251,25 @@ class WriteTest {
   }
 
   @Test
+  void aColumnNameThatTheReferenceCannotSelectIsRefused() {
+    for (String name : List.of("", "a`b")) {
+      Schema schema = new Schema(List.of(Field.nullable(name, ArrowType.Bool.INSTANCE)));
+      assertThatThrownBy(() -> table.create().empty(schema))
+          .hasMessageContaining("Rename '" + name + "'");
+    }
+  }
+
+  @Test
+  void aStructWithoutFieldsIsStoredOnlyWhereTheReferenceReadsPastIt() {
+    Schema schema = new Schema(List.of(Field.nullable("s", ArrowType.Struct.INSTANCE)));
+
+    assertThatThrownBy(() -> table.create().empty(schema))
+        .hasMessageContaining("'s' is a struct without fields");
+    assertThat(table.create().option("file_format_version", "2.0").empty(schema).schema())
+        .isEqualTo(schema);
+  }
+
+  @Test
   void propertiesAreDefaultsForLaterWrites() {
     Snapshot first = PEOPLE.withArrow(table.create().property("max_rows_per_file", "1")::from);
     Snapshot second = PEOPLE.withArrow(table.append()::from);

@@ -93,8 +93,10 @@ final class Appenders {
           ArrayData vector = from.getArray(ordinal);
           if (vector.numElements() != column.dimension()) {
             throw new InvalidInputException(
-                "Column '%s' holds vectors of %d items, and was given one of %d."
-                    .formatted(path, column.dimension(), vector.numElements()));
+                ("Column '%s' holds vectors of %d items, and was given one of %d. For other lengths, write a"
+                        + " new table from a column with another %s in its metadata, or with none.")
+                    .formatted(
+                        path, column.dimension(), vector.numElements(), FieldKeys.FIXED_LIST_SIZE));
           }
           items.appendAll(vector);
           column.advance(1);

@@ -23,6 +23,7 @@ public final class LanceExtensions implements SparkSessionExtensionsProvider {
     spark.injectHintResolutionRule(session -> new PlanRule("LanceCatalogs", OwnCatalogs::register));
     spark.injectHintResolutionRule(session -> PlanRule.perNode("LanceCalls", BareCalls::qualify));
     spark.injectHintResolutionRule(session -> PlanRule.perNode("LanceReads", NamedReads::redirect));
+    spark.injectHintResolutionRule(session -> PlanRule.perNode("LanceSchemas", UserSchemas::apply));
     spark.injectHintResolutionRule(session -> PlanRule.perNode("LanceWrites", WritesByName::adapt));
     spark.injectResolutionRule(session -> PlanRule.perNode("LanceDdl", MetastoreDdl::redirect));
     spark.injectResolutionRule(

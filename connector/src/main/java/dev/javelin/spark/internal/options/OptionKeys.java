@@ -57,6 +57,12 @@ public final class OptionKeys {
       }
     }
     Options options = Options.of(given);
+    // Ignoring Delta's option would turn the replacement of some rows into that of all.
+    if (options.text("replaceWhere").isPresent()) {
+      throw new InvalidInputException(
+          "The option replaceWhere is not supported. To replace some rows, use"
+              + " writeTo(\"lance.`/path`\").overwrite(condition), or INSERT INTO ... REPLACE WHERE.");
+    }
     options.refuseNearMisses(ALL);
     return options;
   }

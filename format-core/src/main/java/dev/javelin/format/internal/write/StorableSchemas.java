@@ -47,6 +47,14 @@ public final class StorableSchemas {
       return asBlob(field, path, version);
     }
     checkType(field.type(), path, version);
+    if (field.kind() == Kind.STRUCT
+        && field.children().isEmpty()
+        && version.isAtLeast(FileVersion.V2_1)) {
+      throw new UnsupportedFeatureException(
+          ("Column '%s' is a struct without fields, after which Lance misreads the other columns."
+                  + " Give it a field, or leave it out.")
+              .formatted(path));
+    }
     List<Field> children = ready(field.children(), path + ".", version);
     return field.withChildren(field.kind() == Kind.MAP ? mapEntries(children, path) : children);
   }
@@ -77,6 +85,11 @@ public final class StorableSchemas {
     if (name.contains(".")) {
       throw new InvalidInputException(
           "Lance allows no dot in the name of a top-level column. Rename '" + name + "'.");
+    }
+    if (name.isEmpty() || name.contains("`")) {
+      throw new InvalidInputException(
+          "Lance cannot read a top-level column whose name is empty or has a backtick. Rename '%s'."
+              .formatted(name));
     }
     if (RESERVED.contains(name)) {
       throw new InvalidInputException(

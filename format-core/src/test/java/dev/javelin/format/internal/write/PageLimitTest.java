@@ -10,6 +10,7 @@ import static dev.javelin.format.internal.write.WrittenTable.write;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.javelin.format.internal.column.Batch;
+import dev.javelin.format.internal.column.BinaryColumn;
 import dev.javelin.format.internal.file.FileVersion;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -62,6 +63,26 @@ class PageLimitTest {
 
     // A plain field of 2.0 can have a dictionary of only 255 strings.
     assertSplitIsNoLarger(version, rows, "4m", version == FileVersion.V2_0 ? 21 << 20 : 1100 << 10);
+  }
+
+  @StableVersions
+  void splittingDoesNotRepeatADictionaryOfFewStrings(FileVersion version) {
+    Batch rows = batch("s string", repeated(randomText(100, 1024), 100));
+    assertThat(assertSplitIsNoLarger(version, rows, "2m", 130 << 10).pages()).isEqualTo(1);
+  }
+
+  @StableVersions
+  void stringsThatStopRepeatingKeepTheLimitHoweverTheyAreBatched(FileVersion version) {
+    BinaryColumn values = repeated(randomText(100, 1024), 100);
+    values.append(randomText(5000, 1000), 0, 5000);
+    Batch rows = batch("s string", values);
+
+    WrittenTable table = write(folder, version, rows, PAGE, "1m").readByReference();
+
+    assertThat(table.pages()).isBetween(5, 12);
+    assertThat(table.bytes())
+        .isLessThan(6 << 20)
+        .isEqualTo(WrittenTable.writeInBatches(folder, version, rows, 7, PAGE, "1m").bytes());
   }
 
   @StableVersions

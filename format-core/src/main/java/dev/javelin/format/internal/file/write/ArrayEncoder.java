@@ -21,10 +21,12 @@ final class ArrayEncoder implements FieldEncoder {
   private static final ArrayEncoding STRUCT = ArrayEncoding.newBuilder().setStruct(NOTHING).build();
 
   private final List<Leaf> columns = new ArrayList<>();
+  private final long pageLimit;
   private final Scratch scratch;
 
   /** Refuses, by name, a field that 2.0 cannot hold. */
-  ArrayEncoder(Field field, Scratch scratch) {
+  ArrayEncoder(Field field, long pageLimit, Scratch scratch) {
+    this.pageLimit = pageLimit;
     this.scratch = scratch;
     EncodingHints hints = EncodingHints.NONE.with(field, field.name());
     collect(new Leaf(field, field.name(), List.of(), hints, FileVersion.V2_0));
@@ -95,7 +97,7 @@ final class ArrayEncoder implements FieldEncoder {
     if (count == 0 && !(values instanceof StructColumn)) {
       return; // Lance looks at a struct's first page to see whether it is packed.
     }
-    ArrayPage page = new ArrayPage(column, scratch, sink);
+    ArrayPage page = new ArrayPage(column, pageLimit, scratch, sink);
     ArrayEncoding encoding;
     if (column.isLegacyBlob()) {
       encoding = page.packed(LegacyBlobs.withoutNulls(values, first, count, row -> 1), 0, count);

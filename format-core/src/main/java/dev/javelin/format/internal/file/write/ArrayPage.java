@@ -13,6 +13,7 @@ import dev.javelin.format.internal.encoding.BitPacker;
 import dev.javelin.format.internal.encoding.ByteSink;
 import dev.javelin.format.internal.encoding.Compressor;
 import dev.javelin.format.internal.encoding.FsstEncoder;
+import dev.javelin.format.internal.file.Extent;
 import dev.javelin.format.internal.file.v20.ArrayFields;
 import dev.javelin.format.internal.proto.ArrayProto;
 import dev.javelin.format.internal.proto.ArrayProto.ArrayEncoding;
@@ -28,15 +29,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes the buffers of one 2.0 page, and returns the encoding that describes them. */
 final class ArrayPage {
-  /** A plain string column's keys are bytes, and 0 is null. */
-  private static final int MAX_DISCOVERED_ITEMS = 255;
-
   private final Leaf column;
+  private final long pageLimit;
   private final Scratch scratch;
   private final PageSink sink;
   private final List<Extent> buffers = new ArrayList<>();
 
-  ArrayPage(Leaf column, Scratch scratch, PageSink sink) {
+  ArrayPage(Leaf column, long pageLimit, Scratch scratch, PageSink sink) {
+    this.pageLimit = pageLimit;
     this.column = column;
     this.scratch = scratch;
     this.sink = sink;
@@ -118,7 +118,7 @@ final class ArrayPage {
     return noNulls(flat(Long.SIZE, buffer(out)));
   }
 
-  private ArrayEncoding strings(BinaryColumn rows, int first, int count) {
+  private @Nullable ArrayEncoding strings(BinaryColumn rows, int first, int count) {
     EncodingHints hints = column.hints();
     BinaryValues values = BinaryValues.of(rows, first, count);
     if (values.bytes() == 0) {
@@ -127,7 +127,8 @@ final class ArrayPage {
     // Lance reads dictionaries of plain columns as small strings, and FSST with 32-bit offsets.
     if (column.field().kind() == Kind.STRING && hints.allowsDictionary()) {
       ArrayEncoding dictionary = discoveredDictionary(rows, first, count);
-      if (dictionary != null) {
+      // Rows that were let past the limit for their few values must not end in one plain page.
+      if (dictionary != null || (values.bytes() > pageLimit && count > 1)) {
         return dictionary;
       }
     }
@@ -170,7 +171,7 @@ final class ArrayPage {
   }
 
   private @Nullable ArrayEncoding discoveredDictionary(BinaryColumn rows, int first, int count) {
-    int limit = Math.min(MAX_DISCOVERED_ITEMS, count / column.hints().divisor());
+    int limit = Math.min(FewStrings.MAX_VALUES, count / column.hints().divisor());
     ValueDictionary found = new ValueDictionary();
     ByteSink keys = scratch.values.clear();
     for (int row = first; row < first + count; row++) {

@@ -3,6 +3,7 @@ package dev.javelin.format.internal.file.write;
 import dev.javelin.format.internal.column.BinaryColumn;
 import dev.javelin.format.internal.column.Column;
 import dev.javelin.format.internal.schema.Field;
+import dev.javelin.format.internal.schema.Kind;
 import java.lang.ref.WeakReference;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +30,11 @@ final class BinaryBuffer extends RowBuffer {
   private final boolean discover;
   private final int offsetCost;
 
+  /** Whether rows stay plain here, and the encoder gives a page of few values a dictionary. */
+  private final boolean pagesFindDictionaries;
+
+  private @Nullable FewStrings fewStrings;
+
   private @Nullable ValueDictionary dictionary;
   private int[] keys = NO_KEYS;
 
@@ -41,10 +47,11 @@ final class BinaryBuffer extends RowBuffer {
   private int[] givenKeys = NO_KEYS;
   private long largestGivenBytes;
 
-  BinaryBuffer(Field field, String name, EncodingHints hints, boolean discover) {
+  BinaryBuffer(Field field, String name, EncodingHints hints, boolean discover, boolean packed) {
     super(field, name);
     this.hints = hints;
-    this.discover = discover && hints.allowsDictionary();
+    this.discover = discover && !packed && hints.allowsDictionary();
+    pagesFindDictionaries = !discover && hints.allowsDictionary() && field.kind() == Kind.STRING;
     dictionaryField = field.type().dictionaryKey() != null;
     offsetCost = OFFSET_COST + (field.kind().isLarge() ? Integer.BYTES : 0);
     dictionary = dictionaryField ? new ValueDictionary() : null;
@@ -150,7 +157,14 @@ final class BinaryBuffer extends RowBuffer {
     long rows = column.size();
     if (dictionary == null) {
       long cost = inherited + rows * offsetCost + column.offsets()[column.size()];
-      usage.addLeaf(cost, cost);
+      long pageCost = cost;
+      if (fewStrings != null) {
+        fewStrings.follow(column);
+        int few = fewStrings.rows();
+        pageCost =
+            Math.max(fewStrings.pageCost(), cost - (long) few * offsetCost - column.offsets()[few]);
+      }
+      usage.addLeaf(cost, pageCost);
       return;
     }
     long entriesCost = dictionary.bytes() + (long) ENTRY_COST * dictionary.size();
@@ -174,6 +188,9 @@ final class BinaryBuffer extends RowBuffer {
   @Override
   boolean discoverDictionaries(int repeats) {
     int rows = column.size();
+    if (pagesFindDictionaries && dictionary == null && fewStrings == null && repeats == 1) {
+      return rows > 0 && findFewStrings();
+    }
     if (!discover || dictionary != null || rows == 0) {
       return false;
     }
@@ -194,8 +211,21 @@ final class BinaryBuffer extends RowBuffer {
     return true;
   }
 
+  private boolean findFewStrings() {
+    FewStrings found = new FewStrings();
+    found.follow(column);
+    fewStrings = found.cover(column, hints) ? found : null;
+    return fewStrings != null;
+  }
+
+  @Override
+  void checkText() {
+    checkText(dictionary == null ? column : dictionary.values());
+  }
+
   @Override
   void reset() {
+    fewStrings = null;
     dictionary = dictionaryField ? new ValueDictionary() : null;
     plainBytes = 0;
     given.clear();

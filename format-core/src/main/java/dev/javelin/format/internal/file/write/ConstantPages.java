@@ -2,6 +2,7 @@ package dev.javelin.format.internal.file.write;
 
 import com.google.protobuf.ByteString;
 import dev.javelin.format.internal.encoding.ByteSink;
+import dev.javelin.format.internal.file.Extent;
 import dev.javelin.format.internal.file.FileVersion;
 import dev.javelin.format.internal.proto.StructuralProto.CompressiveEncoding;
 import dev.javelin.format.internal.proto.StructuralProto.ConstantLayout;

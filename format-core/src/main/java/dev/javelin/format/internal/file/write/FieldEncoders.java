@@ -10,7 +10,7 @@ final class FieldEncoders {
   /** Refuses, by name, a field that the version cannot hold. */
   static FieldEncoder create(Field field, FileVersion version, FileLimits limits, Scratch scratch) {
     if (version == FileVersion.V2_0) {
-      return new ArrayEncoder(field, scratch);
+      return new ArrayEncoder(field, limits.pageBytes(), scratch);
     }
     return new StructuralEncoder(field, version, limits, scratch);
   }

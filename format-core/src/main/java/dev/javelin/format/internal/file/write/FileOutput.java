@@ -2,6 +2,7 @@ package dev.javelin.format.internal.file.write;
 
 import dev.javelin.format.internal.encoding.ByteSink;
 import dev.javelin.format.internal.file.ChecksumBuilder;
+import dev.javelin.format.internal.file.Extent;
 import dev.javelin.format.internal.file.FileVersion;
 import dev.javelin.format.internal.proto.ContainerProto.ColumnMetadata;
 import dev.javelin.format.storage.WritableFile;

@@ -1,6 +1,7 @@
 package dev.javelin.format.internal.file.write;
 
 import dev.javelin.format.internal.column.Batch;
+import dev.javelin.format.internal.file.Extent;
 import dev.javelin.format.internal.file.FileVersion;
 import dev.javelin.format.internal.proto.ContainerProto.ColumnMetadata;
 import dev.javelin.format.internal.proto.ContainerProto.FileDescriptor;

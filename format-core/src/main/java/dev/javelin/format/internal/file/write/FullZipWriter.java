@@ -1,6 +1,7 @@
 package dev.javelin.format.internal.file.write;
 
 import dev.javelin.format.internal.encoding.ByteSink;
+import dev.javelin.format.internal.file.Extent;
 import dev.javelin.format.internal.proto.StructuralProto.CompressiveEncoding;
 import dev.javelin.format.internal.proto.StructuralProto.FullZipLayout;
 import dev.javelin.format.internal.proto.StructuralProto.PageLayout;

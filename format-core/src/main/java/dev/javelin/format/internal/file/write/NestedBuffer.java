@@ -133,6 +133,11 @@ final class NestedBuffer extends RowBuffer {
   }
 
   @Override
+  void checkText() {
+    children.forEach(RowBuffer::checkText);
+  }
+
+  @Override
   void reset() {
     children.forEach(RowBuffer::reset);
   }

@@ -4,6 +4,7 @@ import dev.javelin.format.internal.column.BinaryColumn;
 import dev.javelin.format.internal.encoding.BitPacker;
 import dev.javelin.format.internal.encoding.ByteSink;
 import dev.javelin.format.internal.encoding.Compressor;
+import dev.javelin.format.internal.file.Extent;
 import dev.javelin.format.internal.file.FileVersion;
 import dev.javelin.format.internal.proto.StructuralProto.CompressiveEncoding;
 import dev.javelin.format.internal.schema.Kind;

@@ -3,6 +3,7 @@ package dev.javelin.format.internal.file.write;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
 import dev.javelin.format.internal.encoding.ByteSink;
+import dev.javelin.format.internal.file.Extent;
 import dev.javelin.format.internal.proto.ContainerProto.ColumnMetadata;
 import dev.javelin.format.internal.proto.ContainerProto.Encoding;
 import dev.javelin.format.internal.proto.ContainerProto.Page;

@@ -221,6 +221,7 @@ final class PendingField {
   }
 
   private void writePages() {
+    buffer.checkText();
     if (measured.isEmpty() && rows() > 0) {
       measured.add(new Stretch(rows(), 0));
     }

@@ -1,7 +1,9 @@
 package dev.javelin.format.internal.file.write;
 
 import dev.javelin.format.error.InvalidInputException;
+import dev.javelin.format.internal.column.BinaryColumn;
 import dev.javelin.format.internal.column.Column;
+import dev.javelin.format.internal.encoding.Utf8;
 import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.Kind;
 import java.util.ArrayList;
@@ -29,19 +31,20 @@ abstract class RowBuffer {
     this.name = name;
   }
 
-  /** A buffer for a top-level field; {@code discover} lets it look for repeated values. */
+  /** A buffer for a top-level field; {@code discover} lets it keep repeated values as keys. */
   static RowBuffer of(Field field, boolean discover) {
-    return of(field, field.name(), EncodingHints.NONE, discover);
+    return of(field, field.name(), EncodingHints.NONE, discover, false);
   }
 
-  private static RowBuffer of(Field field, String name, EncodingHints outer, boolean discover) {
+  private static RowBuffer of(
+      Field field, String name, EncodingHints outer, boolean discover, boolean packed) {
     EncodingHints hints = outer.with(field, name);
     if (field.kind().isVariableWidth()) {
-      return new BinaryBuffer(field, name, hints, discover);
+      return new BinaryBuffer(field, name, hints, discover, packed);
     }
     List<RowBuffer> children = new ArrayList<>();
     for (Field child : field.children()) {
-      children.add(of(child, name + "." + child.name(), hints, discover && !field.isPacked()));
+      children.add(of(child, name + "." + child.name(), hints, discover, field.isPacked()));
     }
     return children.isEmpty()
         ? new FixedBuffer(field, name)
@@ -73,8 +76,21 @@ abstract class RowBuffer {
     return false;
   }
 
+  /** Refuses buffered strings that are not UTF-8, at which the reference would fail a scan. */
+  void checkText() {}
+
   /** Forgets dictionaries, after the column was cleared. */
   void reset() {}
+
+  final void checkText(BinaryColumn values) {
+    if (field.kind().isString()
+        && !Utf8.areValid(values.bytes(), values.offsets(), values.size())) {
+      throw new InvalidInputException(
+          ("Column '%s' holds a string that is not valid UTF-8, which Lance cannot read. Write it as"
+                  + " binary, or repair it, in Spark with make_valid_utf8.")
+              .formatted(name));
+    }
+  }
 
   final void checkNulls(Column source, int from, int count) {
     if (!field.nullable() && field.kind() != Kind.NULL && source.nullCount(from, count) > 0) {
