@@ -110,11 +110,12 @@ final class Checks {
     assertSame("feed", Rows.read(snapshot.changesSince(since)::toArrow).values(), expected);
   }
 
-  /** A restore may report a row that comes back as it was, but its feed must lead to its rows. */
+  /** The feed may report a row that has not changed, but it must lead to the new rows. */
   void replay(Snapshot snapshot, long since, Model before, Model after) {
     List<Column> columns = before.columns().equals(after.columns()) ? after.columns() : List.of();
-    Rows feed = Rows.read(snapshot.changesSince(since)::toArrow);
-    List<List<Object>> values = feed.select(Model.names(columns).toArray(String[]::new)).values();
+    String[] names = Model.names(columns).toArray(String[]::new);
+    Rows feed = Rows.read(snapshot.changesSince(since).columns(names)::toArrow);
+    List<List<Object>> values = feed.select(names).values();
     List<Object> types = feed.column("_change_type");
     List<List<Object>> rows = new ArrayList<>(before.values(columns));
     List<List<Object>> added = new ArrayList<>();

@@ -93,11 +93,11 @@ final class History {
           request -> {
             if (request.call() == (cleans ? Call.DELETE : Call.PUT_IF_ABSENT)
                 && request.path().endsWith(".manifest")) {
-              raceAfter(wait);
+              raceAfter(wait, cleans);
             }
           });
     }
-    boolean landed = attempt(step);
+    boolean landed = attempt(step, true);
     store.removeHooks();
     store.resetCounts();
     if (rivalFailure != null) {
@@ -112,7 +112,7 @@ final class History {
   }
 
   /** A cleanup may get here on several threads. */
-  private synchronized void raceAfter(AtomicInteger calls) {
+  private synchronized void raceAfter(AtomicInteger calls, boolean cleans) {
     if (calls.getAndDecrement() != 0) {
       return;
     }
@@ -121,19 +121,20 @@ final class History {
       record();
       rival = steps.draw(model, versions);
       log.add("  meanwhile, v" + version + ": " + rival.name());
-      rival.action().run();
-      settle(rival, true);
+      // A cleanup may refuse a restore, as it is removing that version. Nothing else can fail here.
+      boolean landed = attempt(rival, cleans && rival.change() == null);
+      settle(rival, landed);
     } catch (RuntimeException | AssertionError e) {
       rivalFailure = e;
     }
   }
 
-  private boolean attempt(Step step) {
+  private boolean attempt(Step step, boolean mayConflict) {
     try {
       step.action().run();
       return true;
     } catch (CommitConflictException e) {
-      if (rival == null) {
+      if (rival == null || !mayConflict) {
         throw e;
       }
       log.add("  refused: " + e.getMessage());
@@ -151,11 +152,17 @@ final class History {
     }
     record();
     checks.rows(latest, model);
-    if (landed && step.change() == null) {
+    if (landed && (step.change() == null || assignsDroppedColumn(step.change()))) {
       checks.replay(latest, since, before, model);
     } else {
       checks.feed(latest, since, before, model, landed ? step.change() : Change.NONE);
     }
+  }
+
+  /** Such an update lost a race with the drop, and may have changed nothing that can be seen. */
+  private boolean assignsDroppedColumn(Change change) {
+    List<Integer> keys = model.columns().stream().map(Model.Column::key).toList();
+    return change.updates().stream().anyMatch(row -> !keys.containsAll(row.cells().keySet()));
   }
 
   private void record() {

@@ -1,7 +1,9 @@
 package dev.javelin.format.internal.scan;
 
 import dev.javelin.format.internal.column.Column;
+import dev.javelin.format.internal.column.FixedColumn;
 import dev.javelin.format.internal.file.FieldReader;
+import dev.javelin.format.internal.util.LittleEndian;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
@@ -16,6 +18,12 @@ final class OverlaidReader implements FieldReader {
     private final RoaringBitmap coverage;
     private final Supplier<FieldReader> opener;
     private @Nullable FieldReader reader;
+
+    /** The values from rank {@link #windowStart} on, and their rows; only for {@link #patch}. */
+    private @Nullable FixedColumn window;
+
+    private int[] windowRows = {};
+    private int windowStart;
 
     Layer(RoaringBitmap coverage, Supplier<FieldReader> opener) {
       this.coverage = coverage;
@@ -32,24 +40,82 @@ final class OverlaidReader implements FieldReader {
     private int rowsBefore(int row) {
       return row == 0 ? 0 : coverage.rank(row - 1);
     }
+
+    /** Overwrites the covered ones among the last {@code count} values of {@code out}. */
+    private void patch(int firstRow, int count, FixedColumn out, int readAhead) {
+      int rank = rowsBefore(firstRow);
+      int end = rowsBefore(firstRow + count);
+      if (rank == end) {
+        return;
+      }
+      FixedColumn values = window;
+      if (values == null || rank < windowStart || end > windowStart + values.size()) {
+        values = values == null ? out.newEmpty() : values;
+        load(rank, Math.min(end - rank + readAhead, coverage.getCardinality() - rank), values);
+      }
+      int shift = out.size() - count - firstRow;
+      int width = out.width();
+      byte[] source = values.data();
+      byte[] target = out.data();
+      for (int i = rank - windowStart; i < end - windowStart; i++) {
+        int slot = windowRows[i] + shift;
+        switch (width) {
+          case Integer.BYTES -> LittleEndian.putInt(target, slot * width, values.getInt(i));
+          case Long.BYTES -> LittleEndian.putLong(target, slot * width, values.getLong(i));
+          default -> System.arraycopy(source, i * width, target, slot * width, width);
+        }
+      }
+      if (values.mayHaveNulls() || out.mayHaveNulls()) {
+        boolean[] nulls = out.writableNulls();
+        for (int i = rank - windowStart; i < end - windowStart; i++) {
+          nulls[windowRows[i] + shift] = values.isNull(i);
+        }
+      }
+    }
+
+    private void load(int rank, int count, FixedColumn values) {
+      values.clear();
+      reader().read(rank, count, values);
+      window = values;
+      windowStart = rank;
+      windowRows = count > windowRows.length ? new int[count] : windowRows;
+      PeekableIntIterator cursor = coverage.getIntIterator();
+      cursor.advanceIfNeeded(coverage.select(rank));
+      for (int i = 0; i < count; i++) {
+        windowRows[i] = cursor.next();
+      }
+    }
   }
 
   private static final int UNSET = -1;
 
+  /** Values up to this width cost less to overwrite than to skip when a newer layer hides them. */
+  private static final int PATCHED_BYTES = 16;
+
+  /** A batch takes few values from each overlay, and a read decodes whole chunks. */
+  private static final int READ_AHEAD_VALUES = 4096;
+
   private final FieldReader base;
   private final List<Layer> newestFirst;
-  private final RoaringBitmap covered = new RoaringBitmap();
   private @Nullable Column scratch;
+  private boolean scanning;
 
   OverlaidReader(FieldReader base, List<Layer> newestFirst) {
     this.base = base;
     this.newestFirst = newestFirst;
-    newestFirst.forEach(layer -> covered.or(layer.coverage));
   }
 
   @Override
   public void read(int firstRow, int count, Column out) {
-    if (!covered.intersects(firstRow, (long) firstRow + count)) {
+    if (out instanceof FixedColumn fixed && fixed.width() <= PATCHED_BYTES) {
+      base.read(firstRow, count, out);
+      for (int i = newestFirst.size() - 1; i >= 0; i--) {
+        newestFirst.get(i).patch(firstRow, count, fixed, scanning ? READ_AHEAD_VALUES : 0);
+      }
+      return;
+    }
+    long end = (long) firstRow + count;
+    if (newestFirst.stream().noneMatch(layer -> layer.coverage.intersects(firstRow, end))) {
       base.read(firstRow, count, out);
       return;
     }
@@ -126,6 +192,7 @@ final class OverlaidReader implements FieldReader {
 
   @Override
   public void willScan(int firstRow, int count) {
+    scanning = true;
     base.willScan(firstRow, count);
   }
 
