@@ -4,6 +4,8 @@ import dev.javelin.format.internal.arrow.ArrowSchemas;
 import dev.javelin.format.internal.change.FilterDeletion;
 import dev.javelin.format.internal.commit.Committer;
 import dev.javelin.format.internal.file.ReadSettings;
+import dev.javelin.format.internal.maintenance.ThreadRunner;
+import dev.javelin.format.internal.maintenance.VerifyJob;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.manifest.TableLog;
 import dev.javelin.format.internal.scan.BlobTaker;
@@ -11,6 +13,7 @@ import dev.javelin.format.internal.scan.RowTaker;
 import dev.javelin.format.internal.scan.ScanPlanner;
 import dev.javelin.format.internal.scan.ScanSpec;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -125,6 +128,15 @@ public final class Snapshot {
   /** An update of this version's rows, to be committed as a new version. */
   public Update update() {
     return new Update(log, manifest, reads);
+  }
+
+  /**
+   * Reads every file that this version needs, and returns all that is wrong with them: nothing, if
+   * it is whole. Files with checksums are checked against them, and others are decoded.
+   */
+  public List<Problem> verify() {
+    return new VerifyJob(log, new ThreadRunner())
+        .run(version()).stream().map(Problem::new).toList();
   }
 
   @Override

@@ -254,12 +254,14 @@ class BlobTest {
     }
 
     assertThat(total).isEqualTo(800);
-    assertThat(store.count(READ, ".blob")).isEqualTo(batches).isLessThan(400);
+    // A local read fetches the partial checksum blocks at its two ends apart.
+    assertThat(store.count(READ, ".blob")).isLessThanOrEqualTo(3L * batches);
+    assertThat(batches).isLessThan(400);
 
     store.simulateNetwork(Duration.ZERO, Long.MAX_VALUE).resetCounts();
     assertSameRows(scan(LanceTable.open(store).latest()), rows);
     assertThat(store.count(READ, ".blob")).isLessThan(25);
-    assertThat(store.bytes(READ, ".blob")).isEqualTo(800 * 100_000 + 400);
+    assertThat(store.bytes(READ, ".blob")).isBetween(80_000_400L, 80_000_400L + 25 * (16 << 10));
   }
 
   @ParameterizedTest

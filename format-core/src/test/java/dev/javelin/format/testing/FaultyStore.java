@@ -56,6 +56,10 @@ public final class FaultyStore implements ObjectStore {
     this(LocalStore.of(root), new State());
   }
 
+  public FaultyStore(ObjectStore real) {
+    this(real, new State());
+  }
+
   private FaultyStore(ObjectStore real, State state) {
     this.real = real;
     this.state = state;

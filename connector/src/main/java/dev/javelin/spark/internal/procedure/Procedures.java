@@ -20,7 +20,8 @@ public final class Procedures {
               HistoryProcedures.ALL,
               IndexProcedures.ALL,
               OptimizeProcedure.ALL,
-              CleanupProcedure.ALL)
+              CleanupProcedure.ALL,
+              VerifyProcedure.ALL)
           .flatMap(List::stream)
           .toList();
 

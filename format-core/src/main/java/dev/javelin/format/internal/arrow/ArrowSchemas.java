@@ -6,7 +6,7 @@ import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.Kind;
 import dev.javelin.format.internal.schema.LogicalType;
 import dev.javelin.format.internal.schema.Schema;
-import dev.javelin.format.internal.schema.SchemaCodec;
+import dev.javelin.format.internal.schema.SchemaLimits;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -103,11 +103,7 @@ public final class ArrowSchemas {
       @Nullable DictionaryProvider dictionaries) {
     String name = nameOf(field);
     String path = parent + name;
-    if (depth >= SchemaCodec.MAX_DEPTH) {
-      throw new UnsupportedFeatureException(
-          "Field '%s' is nested more than %d levels deep, which is the limit."
-              .formatted(name, SchemaCodec.MAX_DEPTH));
-    }
+    SchemaLimits.checkDepth(name, depth);
     List<Field> children =
         field.getChildren().stream()
             .map(child -> fromArrow(child, path + ".", depth + 1, dictionaries))

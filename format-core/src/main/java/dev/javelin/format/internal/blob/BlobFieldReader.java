@@ -1,5 +1,6 @@
 package dev.javelin.format.internal.blob;
 
+import dev.javelin.format.error.CorruptDataException;
 import dev.javelin.format.internal.blob.Descriptors.Descriptor;
 import dev.javelin.format.internal.column.BinaryColumn;
 import dev.javelin.format.internal.column.Column;
@@ -160,7 +161,12 @@ final class BlobFieldReader implements FieldReader {
     for (int i = 0; i < nulls.length; i++) {
       values.add(nulls[i] ? null : valueOf(blob, descriptors, from + i));
     }
-    loader.load(values, (BinaryColumn) out);
+    try {
+      loader.load(values, (BinaryColumn) out);
+    } catch (CorruptDataException e) {
+      throw new CorruptDataException(
+          "Cannot read a blob of column '" + field.name() + "'. " + e.getMessage(), e);
+    }
   }
 
   private BlobLoader.Value valueOf(Field blob, Column descriptors, int row) {

@@ -33,7 +33,7 @@ public final class BlobFiles {
 
   BlobRange locate(Descriptor blob) {
     return switch (blob.kind()) {
-      case Descriptors.INLINE -> new BlobRange(store, path, true, blob.position(), blob.size());
+      case Descriptors.INLINE -> BlobRange.inline(store, path, blob.position(), blob.size());
       case Descriptors.PACKED -> sidecar(blob, blob.position());
       case Descriptors.DEDICATED -> sidecar(blob, 0);
       case Descriptors.EXTERNAL -> ExternalBlobs.locate(blob, store, locator);
@@ -47,13 +47,12 @@ public final class BlobFiles {
 
   /** Opens the file of a range that {@link #locate} gave. */
   ReadableFile open(BlobRange range) {
-    return range.inDataFile()
-        ? new DataFileBytes(file, () -> {})
-        : range.store().open(range.path());
+    return range.dataFile() == null
+        ? range.store().open(range.path())
+        : range.openFile(file, () -> {});
   }
 
   private BlobRange sidecar(Descriptor blob, long position) {
-    String sidecar = Descriptors.sidecarPath(path, blob.id());
-    return new BlobRange(store, sidecar, false, position, blob.size());
+    return BlobRange.sidecar(store, path, blob.id(), position, blob.size());
   }
 }

@@ -5,19 +5,40 @@ import dev.javelin.format.internal.file.FileReader;
 import dev.javelin.format.internal.file.ReadSettings;
 import dev.javelin.format.storage.ObjectStore;
 import dev.javelin.format.storage.ReadableFile;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where one blob's bytes are.
  *
- * @param inDataFile whether the file is a data file, whose checksums then cover the range
+ * @param dataFile the data file whose checksums cover the range; null for an external blob
+ * @param sidecarId 0 unless the file is a sidecar of that data file
  */
-record BlobRange(ObjectStore store, String path, boolean inDataFile, long position, long size) {
+record BlobRange(
+    ObjectStore store,
+    String path,
+    @Nullable String dataFile,
+    int sidecarId,
+    long position,
+    long size) {
   BlobRange {
     if (position < 0 || size < 0 || position + size < 0) {
       throw new CorruptDataException(
           "A blob in %s/%s has the impossible range of %d bytes from %d."
               .formatted(store.location(), path, size, position));
     }
+  }
+
+  static BlobRange inline(ObjectStore store, String dataFile, long position, long size) {
+    return new BlobRange(store, dataFile, dataFile, 0, position, size);
+  }
+
+  static BlobRange sidecar(ObjectStore store, String dataFile, int id, long position, long size) {
+    return new BlobRange(
+        store, Descriptors.sidecarPath(dataFile, id), dataFile, id, position, size);
+  }
+
+  boolean inDataFile() {
+    return path.equals(dataFile);
   }
 
   /** Opens just this range, as a file of its own. */
@@ -43,11 +64,23 @@ record BlobRange(ObjectStore store, String path, boolean inDataFile, long positi
 
   /** Opens the whole file that holds the range. */
   ReadableFile openFile(ReadSettings settings) {
-    if (!inDataFile) {
+    if (dataFile == null) {
       return store.open(path);
     }
-    FileReader file = FileReader.open(store, path, -1, settings);
-    return new DataFileBytes(file, file::close);
+    FileReader file = FileReader.open(store, dataFile, -1, settings);
+    try {
+      return openFile(file, file::close);
+    } catch (RuntimeException e) {
+      file.close();
+      throw e;
+    }
+  }
+
+  /** The same for a range of the table's own, given its open data file. */
+  ReadableFile openFile(FileReader file, Runnable onClose) {
+    return inDataFile()
+        ? new DataFileBytes(file, onClose)
+        : CheckedSidecar.open(this, file, onClose);
   }
 
   boolean sharesFileWith(BlobRange other) {

@@ -13,6 +13,7 @@ import dev.javelin.format.internal.util.LittleEndian;
 import dev.javelin.format.storage.ObjectStore;
 import dev.javelin.format.storage.ReadableFile;
 import java.nio.ByteBuffer;
+import java.util.HexFormat;
 
 /**
  * Blob columns that say where large values are instead of holding them, so that rows can move to
@@ -23,7 +24,8 @@ import java.nio.ByteBuffer;
  *
  * <p>A reference is a tag, then either the blob itself, or a 64-bit position and size, a 32-bit
  * number and text. For an external range these are its base id and URI; for a range of one of the
- * table's files, the length in characters of the store's location, then that and the path.
+ * table's files, the length in characters of the store's location, then that, the data file's path,
+ * and a sidecar's id in 8 hexadecimal digits.
  */
 public final class BlobReferences {
   static final byte BYTES = 0;
@@ -94,7 +96,8 @@ public final class BlobReferences {
   static byte[] toRange(BlobRange range) {
     String location = range.store().location();
     byte tag = range.inDataFile() ? DATA_FILE : SIDECAR;
-    return encode(tag, range.position(), range.size(), location.length(), location + range.path());
+    String text = location + range.dataFile() + HexFormat.of().toHexDigits(range.sidecarId());
+    return encode(tag, range.position(), range.size(), location.length(), text);
   }
 
   static byte tag(BinaryColumn references, int row) {
@@ -116,12 +119,13 @@ public final class BlobReferences {
   static BlobRange range(BinaryColumn references, int row, ObjectStore table) {
     Descriptor parts = descriptor(references, row);
     String location = parts.uri().substring(0, parts.id());
-    return new BlobRange(
-        location.equals(table.location()) ? table : table.at(location),
-        parts.uri().substring(parts.id()),
-        tag(references, row) == DATA_FILE,
-        parts.position(),
-        parts.size());
+    ObjectStore store = location.equals(table.location()) ? table : table.at(location);
+    int idStart = parts.uri().length() - 2 * Integer.BYTES;
+    String dataFile = parts.uri().substring(parts.id(), idStart);
+    int id = HexFormat.fromHexDigits(parts.uri().substring(idStart));
+    return tag(references, row) == DATA_FILE
+        ? BlobRange.inline(store, dataFile, parts.position(), parts.size())
+        : BlobRange.sidecar(store, dataFile, id, parts.position(), parts.size());
   }
 
   private static byte[] encode(byte tag, long position, long size, int number, String text) {

@@ -48,7 +48,7 @@ public final class BlobWriter {
     this.store = store;
     this.schema = schema;
     this.file = file;
-    sidecars = new Sidecars(store, path);
+    sidecars = new Sidecars(store, path, file);
     descriptors = new Batch(withDescriptors(schema));
     schema.flatten().filter(Field::isBlob).forEach(f -> limits.put(f.id(), BlobLimits.of(f)));
     file.storeSchema(schema);

@@ -47,7 +47,7 @@ final class ExternalBlobs {
     if (size == 0) {
       size = file.store().stat(file.path()).orElseThrow(() -> gone(file)).size() - blob.position();
     }
-    return new BlobRange(file.store(), file.path(), false, blob.position(), size);
+    return new BlobRange(file.store(), file.path(), null, 0, blob.position(), size);
   }
 
   private static MissingFileException gone(StoredFile file) {

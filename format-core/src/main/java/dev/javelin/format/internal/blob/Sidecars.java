@@ -1,6 +1,8 @@
 package dev.javelin.format.internal.blob;
 
 import dev.javelin.format.internal.blob.Descriptors.Descriptor;
+import dev.javelin.format.internal.file.BlockChecksums;
+import dev.javelin.format.internal.file.write.FileWriter;
 import dev.javelin.format.storage.ObjectStore;
 import dev.javelin.format.storage.WritableFile;
 import org.jspecify.annotations.Nullable;
@@ -18,36 +20,33 @@ public final class Sidecars {
 
   private final ObjectStore store;
   private final String dataFile;
+  private final SidecarChecksums.Writer checksums;
   private int lastId;
   private long bytesWritten;
-  private @Nullable WritableFile pack;
-  private int packId;
-  private long packBytes;
+  private @Nullable Output pack;
 
-  Sidecars(ObjectStore store, String dataFile) {
+  /** Takes the path and the writer of the data file, which gets the sidecars' checksums. */
+  Sidecars(ObjectStore store, String dataFile, FileWriter writer) {
     this.store = store;
     this.dataFile = dataFile;
+    checksums = new SidecarChecksums.Writer(writer);
   }
 
   Descriptor addPacked(long size, long maxPackBytes, Content content) {
-    if (pack == null || packBytes + size > maxPackBytes) {
-      finish();
-      packId = ++lastId;
-      packBytes = 0;
-      pack = store.create(Descriptors.sidecarPath(dataFile, packId));
+    if (pack == null || pack.size() + size > maxPackBytes) {
+      finishPack();
+      pack = new Output(++lastId);
     }
-    content.writeTo(pack::write);
-    packBytes += size;
-    bytesWritten += size;
-    return new Descriptor(Descriptors.PACKED, packBytes - size, size, packId, "");
+    long position = pack.size();
+    content.writeTo(pack);
+    return new Descriptor(Descriptors.PACKED, position, size, pack.id, "");
   }
 
   Descriptor addDedicated(long size, Content content) {
-    try (WritableFile file = store.create(Descriptors.sidecarPath(dataFile, ++lastId))) {
-      content.writeTo(file::write);
+    try (Output file = new Output(++lastId)) {
+      content.writeTo(file);
       file.finish();
     }
-    bytesWritten += size;
     return new Descriptor(Descriptors.DEDICATED, 0, size, lastId, "");
   }
 
@@ -55,10 +54,15 @@ public final class Sidecars {
     return bytesWritten;
   }
 
-  /** Completes the open pack, if there is one. */
+  /** Completes the last sidecar, and the data file's record of them all. */
   public void finish() {
+    finishPack();
+    checksums.finish();
+  }
+
+  private void finishPack() {
     if (pack != null) {
-      try (WritableFile file = pack) {
+      try (Output file = pack) {
         pack = null;
         file.finish();
       }
@@ -76,6 +80,38 @@ public final class Sidecars {
         store.delete(Descriptors.sidecarPath(dataFile, lastId));
       }
       store.delete(Descriptors.sidecarFolder(dataFile));
+    }
+  }
+
+  private final class Output implements Sink, AutoCloseable {
+    private final int id;
+    private final WritableFile file;
+    private final BlockChecksums blocks = new BlockChecksums(SidecarChecksums.BLOCK_BYTES);
+
+    Output(int id) {
+      this.id = id;
+      file = store.create(Descriptors.sidecarPath(dataFile, id));
+    }
+
+    long size() {
+      return blocks.covered();
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) {
+      file.write(bytes, offset, length);
+      blocks.update(bytes, offset, length);
+      bytesWritten += length;
+    }
+
+    void finish() {
+      file.finish();
+      checksums.add(id, size(), blocks.finish(0));
+    }
+
+    @Override
+    public void close() {
+      file.close();
     }
   }
 }

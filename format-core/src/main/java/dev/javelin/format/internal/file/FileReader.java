@@ -109,6 +109,11 @@ public final class FileReader implements AutoCloseable {
     return footer.hasChecksums;
   }
 
+  /** Whether reads are checked: the file has checksums, and they are not turned off. */
+  public boolean isVerified() {
+    return footer.checksums != null;
+  }
+
   public int rowCount() {
     return named(
         () -> {

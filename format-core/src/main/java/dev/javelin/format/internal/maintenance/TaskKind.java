@@ -14,7 +14,9 @@ public enum TaskKind {
   REACH,
   DELETE,
   INDEX_SORT,
-  INDEX_MERGE;
+  INDEX_MERGE,
+  VERIFY_FRAGMENTS,
+  VERIFY_INDEX;
 
   Task read(Wire.Reader in) {
     return switch (this) {
@@ -29,6 +31,8 @@ public enum TaskKind {
       case DELETE -> DeleteTask.read(in);
       case INDEX_SORT -> IndexSortTask.read(in);
       case INDEX_MERGE -> IndexMergeTask.read(in);
+      case VERIFY_FRAGMENTS -> VerifyFragmentsTask.read(in);
+      case VERIFY_INDEX -> VerifyIndexTask.read(in);
     };
   }
 }

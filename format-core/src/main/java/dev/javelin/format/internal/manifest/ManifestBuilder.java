@@ -7,6 +7,7 @@ import dev.javelin.format.internal.file.FileVersion;
 import dev.javelin.format.internal.proto.TableProto;
 import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.format.internal.schema.SchemaCodec;
+import dev.javelin.format.internal.schema.SchemaLimits;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -112,6 +113,7 @@ public final class ManifestBuilder {
 
   /** Sets the schema. */
   public void schema(Schema schema) {
+    SchemaLimits.check(schema);
     proto.clearFields().addAllFields(SchemaCodec.fieldsToProto(schema));
     // Unchanged values stay as stored, since they need not be valid UTF-8.
     Map<String, ByteString> stored = Map.copyOf(proto.getSchemaMetadataMap());

@@ -3,7 +3,9 @@ package dev.javelin.format.internal.manifest;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
 import dev.javelin.format.error.CorruptDataException;
+import dev.javelin.format.error.UnsupportedFeatureException;
 import dev.javelin.format.internal.proto.TableProto;
+import dev.javelin.format.internal.schema.SchemaLimits;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -50,6 +52,13 @@ final class ManifestFile {
     int position = endOf(sections);
     sections.add(proto.build().toByteString());
 
+    long size = sections.stream().mapToLong(bytes -> Integer.BYTES + (long) bytes.size()).sum();
+    if (HEADER_BYTES + size + FOOTER_BYTES > StoredFile.MAX_BYTES) {
+      throw new UnsupportedFeatureException(
+          "The manifest would have "
+              + size
+              + " bytes, and the limit is 1 GiB. Run optimize first.");
+    }
     ByteBuffer file =
         ByteBuffer.allocate(endOf(sections) + FOOTER_BYTES).order(ByteOrder.LITTLE_ENDIAN);
     file.position(HEADER_BYTES);
@@ -82,6 +91,7 @@ final class ManifestFile {
     }
     TableProto.Manifest proto = Messages.parse(TableProto.Manifest.parser(), message, "it");
 
+    SchemaLimits.checkFieldCount(proto.getFieldsCount());
     List<IndexMetadata> indexes = List.of();
     if (proto.hasIndexesPosition()) {
       ByteString section = section(file, proto.getIndexesPosition());

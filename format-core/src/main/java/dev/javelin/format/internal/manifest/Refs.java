@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.javelin.format.error.CommitUnknownException;
 import dev.javelin.format.error.CorruptDataException;
 import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.error.MissingFileException;
@@ -157,14 +158,27 @@ public final class Refs {
     String path = RefNames.path(folder, name);
     boolean added;
     try {
+      added = put(path, bytes);
+    } catch (StorageException e) {
+      throw new CommitUnknownException(
+          "Cannot tell whether %s '%s' of %s was created: %s Check before you create it again."
+              .formatted(kind, name, store.location(), e.getMessage()),
+          e);
+    }
+    if (!added) {
+      throw taken(kind, name);
+    }
+  }
+
+  private boolean put(String path, byte[] bytes) {
+    boolean added;
+    try {
       added = store.putIfAbsent(path, bytes);
     } catch (StorageException lostReply) {
       added = store.putIfAbsent(path, bytes);
     }
     // A store that repeats a request can collide with its own first try.
-    if (!added && !Arrays.equals(store.read(path), bytes)) {
-      throw taken(kind, name);
-    }
+    return added || Arrays.equals(store.read(path), bytes);
   }
 
   private Optional<JsonNode> readBranch(String name) {

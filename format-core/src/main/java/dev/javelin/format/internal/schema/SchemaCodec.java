@@ -3,7 +3,6 @@ package dev.javelin.format.internal.schema;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import dev.javelin.format.error.CorruptDataException;
-import dev.javelin.format.error.UnsupportedFeatureException;
 import dev.javelin.format.internal.proto.SchemaProto;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -15,8 +14,6 @@ import java.util.TreeMap;
 
 /** A schema as Lance stores it: a depth-first list of fields, each naming its parent's id. */
 public final class SchemaCodec {
-  /** Bounds recursion everywhere else. */
-  public static final int MAX_DEPTH = 100;
 
   private static final int LEGACY_PLAIN = 1;
   private static final int LEGACY_VARIABLE = 2;
@@ -83,11 +80,7 @@ public final class SchemaCodec {
       int parentId, Map<Integer, List<SchemaProto.Field>> byParent, int depth) {
     List<Field> fields = new ArrayList<>();
     for (SchemaProto.Field message : byParent.getOrDefault(parentId, List.of())) {
-      if (depth >= MAX_DEPTH) {
-        throw new UnsupportedFeatureException(
-            "Field '%s' is nested more than %d levels deep, which is the limit."
-                .formatted(message.getName(), MAX_DEPTH));
-      }
+      SchemaLimits.checkDepth(message.getName(), depth);
       LogicalType type = LogicalType.parse(message.getLogicalType());
       List<Field> children = childrenOf(message.getId(), byParent, depth + 1);
       if (!takesChildren(type, children.size())) {

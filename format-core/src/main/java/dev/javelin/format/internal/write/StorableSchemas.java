@@ -7,6 +7,7 @@ import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.Kind;
 import dev.javelin.format.internal.schema.LogicalType;
 import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.format.internal.schema.SchemaLimits;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -33,6 +34,7 @@ public final class StorableSchemas {
     if (schema.fields().isEmpty()) {
       throw new InvalidInputException("A table needs at least one column.");
     }
+    SchemaLimits.check(schema);
     return schema.withFields(ready(schema.fields(), "", version));
   }
 
