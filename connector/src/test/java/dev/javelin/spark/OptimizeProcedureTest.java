@@ -57,7 +57,7 @@ class OptimizeProcedureTest extends SqlTest {
 
     sql("CALL optimize('t', sort_by => array('s.n DESC', 'id'), branch => 'dev')");
     assertThat(log("t").latest().fragments()).hasSize(4);
-    assertThat(query("SELECT id FROM t VERSION AS OF 'dev'").head().getLong(0)).isEqualTo(6);
+    assertThat(spark.read().option("branch", "dev").table("t").head().getLong(0)).isEqualTo(6);
 
     sql(
         "CALL optimize('t', 20, '1 GiB', 0.5, max_overlays_per_fragment => 'NONE',"

@@ -116,6 +116,8 @@ class GoldenOptimizeIT {
 
     assertBothRead();
     assertCounts(oldScore);
+    // New values in place cost the index the only fragment that it covered.
+    assertThat(Lance12.usesIndex(copy, "score = -5")).isEqualTo(mode.equals("rows"));
     ReferenceTable.at(copy).append(withNewIds(rows.slice(20, 25)));
     Lance12.run("optimize", copy);
     assertCounts(oldScore);
@@ -163,7 +165,7 @@ class GoldenOptimizeIT {
             Filter.equal("kind", kind),
             "id < 200",
             Filter.lessThan("id", 200));
-    assertThat(Lance12.usesIndex(copy, "score = -5")).isTrue();
+    assertThat(Lance12.usesIndex(copy, "kind = '" + kind + "'")).isTrue();
     for (Map.Entry<String, Filter> filter : filters.entrySet()) {
       Snapshot latest = table.latest();
       long count = latest.scan().filter(filter.getValue()).useIndexes(false).count();

@@ -48,7 +48,7 @@ final class SqlFilter {
     }
     Optional<Predicate> exact =
         plan instanceof Filter filter && filter.child() instanceof LogicalRDD
-            ? translate(filter.condition(), table.loaded().schema())
+            ? translate(filter, table.loaded().schema())
             : Optional.empty();
     return exact.orElseThrow(
         () ->
@@ -58,7 +58,10 @@ final class SqlFilter {
                     .formatted(sql)));
   }
 
-  private static Optional<Predicate> translate(Expression condition, Schema schema) {
+  private static Optional<Predicate> translate(Filter filter, Schema schema) {
+    // Gives the columns' names their stored case.
+    Expression condition =
+        DataSourceStrategy$.MODULE$.normalizeExprs(filter.expressions(), filter.output()).head();
     Filters filters = new Filters(new ScanColumns(schema, schema)::find);
     return OptionConverters.toJava(DataSourceStrategy$.MODULE$.translateFilter(condition, true))
         .flatMap(filters::translate);
