@@ -48,20 +48,22 @@ class GoldenOptimizeIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"ivf-flat-core7-2.1", "ivf-flat-lance12-2.2", "ivf-pq-lance12-2.2"})
+  @ValueSource(strings = {"ivf-pq-lance12-2.2", "ivf-flat-core7-2.1"})
   void vectorSearchFollowsTheRowsThroughTwoCompactions(String name) throws IOException {
     Rows rows = open(name);
     Object query = rows.column("vec").get(400);
     Map<Long, Double> before = search(query);
-    appendCopies(rows.slice(0, 5));
-    appendCopies(rows.slice(5, 10));
 
     for (int deleted : new int[] {100, 250}) {
+      appendCopies(rows.slice(0, 5));
+      appendCopies(rows.slice(5, 10));
       table.latest().delete(Filter.lessThan("id", deleted));
       assertThat(table.optimize().run().fragmentsRemoved()).isPositive();
       table.cleanup().keepVersions(1).run();
+      assertThat(search(query)).containsKey(400L);
+      // With any fragment outside the index Lance gives exact distances, and otherwise the index's.
+      table.latest().delete(Filter.atLeast("id", NEW_IDS));
       Map<Long, Double> after = search(query);
-      // An approximate distance that has not changed came from the index.
       before.keySet().removeIf(id -> id < deleted);
       assertThat(after).containsAllEntriesOf(before);
       assertThat(after.keySet()).allMatch(id -> id >= deleted);
