@@ -287,10 +287,11 @@ class WriteTest {
 
     assertThatThrownBy(() -> table.append().option("write_concurency", "2"))
         .hasMessageContaining("Did you mean 'write_concurrency'");
+    assertThatThrownBy(() -> table.append().property("write_concurrency", "x"))
+        .isInstanceOf(InvalidInputException.class);
     for (Write write :
         List.of(
             table.append().option("write_concurrency", "0"),
-            table.append().option("write_concurrency", "1").property("write_concurrency", "x"),
             table.append().option("file_format_version", "2.0"),
             table.append().option("enable_stable_row_ids", "true"))) {
       assertThatThrownBy(() -> PEOPLE.withArrow(write::from))
