@@ -1,5 +1,7 @@
 package dev.javelin.spark.internal.read;
 
+import org.apache.spark.sql.connector.expressions.NamedReference;
+import org.apache.spark.sql.connector.expressions.Expression;
 import dev.javelin.format.internal.expr.Keys;
 import dev.javelin.format.internal.expr.Predicate;
 import dev.javelin.format.internal.expr.Predicates;
@@ -177,11 +179,19 @@ public final class Filters {
               .filter(parent -> parent.kind() == Kind.STRUCT && !SparkTypes.isIndivisible(parent))
               .flatMap(parent -> Schema.find(parent.children(), child));
     }
-    return field.filter(found -> found.flatten().noneMatch(part -> part.kind() == Kind.UNKNOWN));
-  }
+    return field.filter(Filters::isKnown); }
+
+static boolean isKnown(Field field) {
+return field.flatten().noneMatch(part -> part.kind() == Kind.UNKNOWN);
+}
+
+/** The name of the top-level column that an expression is, if it is one. */
+static Optional<String> columnName(Expression expression) {
+return expression instanceof NamedReference column && column.fieldNames().length == 1 ? Optional.of(column.fieldNames()[0]) : Optional.empty();
+}
 
   /** Whether Spark sees the stored values, unrounded and in their stored order. */
-  private static boolean comparesAsStored(Field field) {
+  static boolean comparesAsStored(Field field) {
     DataType type = SparkTypes.typeOf(field);
     if (field.isBlob() || type instanceof UserDefinedType || !Keys.isOrdered(field.type())) {
       return false;

@@ -1,5 +1,6 @@
 package dev.javelin.spark.internal.read;
 
+import java.util.Comparator;
 import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.internal.scan.MetadataColumn;
 import dev.javelin.format.internal.schema.Field;
@@ -54,7 +55,12 @@ public final class ScanColumns {
     return Optional.ofNullable(current.get(name));
   }
 
-  /** Every column of the table, as the query knows it. */
+  /** The columns with these ids, whole. */
+Schema withIds(Set<Integer> ids) {
+return new Schema(current.values().stream().filter(field -> ids.contains(field.id())).sorted(Comparator.comparingInt(Field::id)).toList());
+}
+
+/** Every column of the table, as the query knows it. */
   StructType all() {
     return SparkTypes.toSpark(analyzed);
   }

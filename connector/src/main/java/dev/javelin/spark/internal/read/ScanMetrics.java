@@ -1,5 +1,6 @@
 package dev.javelin.spark.internal.read;
 
+import dev.javelin.spark.internal.hadoop.MeteredStore;
 import dev.javelin.format.internal.scan.ScanCounters;
 import org.apache.spark.sql.connector.metric.CustomMetric;
 import org.apache.spark.sql.connector.metric.CustomSumMetric;
@@ -10,14 +11,20 @@ public final class ScanMetrics {
   private ScanMetrics() {}
 
   static CustomMetric[] all() {
-    return new CustomMetric[] {new FragmentsRead(), new FragmentsSkipped(), new RowsSkipped()};
+    return new CustomMetric[] {new FragmentsRead(), new FragmentsSkipped(), new FragmentsPruned(), new RowsSkipped(), new BytesRead(), new Requests()};
   }
 
-  static CustomTaskMetric[] valuesOf(ScanCounters counters) {
+  static CustomTaskMetric[] ofPlanning(int fragmentsLeftOut) {
+return new CustomTaskMetric[] {new Value(new FragmentsPruned().name(), fragmentsLeftOut)};
+}
+
+static CustomTaskMetric[] valuesOf(ScanCounters counters, MeteredStore store) {
     return new CustomTaskMetric[] {
       new Value(new FragmentsRead().name(), counters.fragmentsRead()),
       new Value(new FragmentsSkipped().name(), counters.fragmentsSkipped()),
-      new Value(new RowsSkipped().name(), counters.rowsSkipped())
+      new Value(new RowsSkipped().name(), counters.rowsSkipped()),
+new Value(new BytesRead().name(), store.bytes()),
+new Value(new Requests().name(), store.requests())
     };
   }
 
@@ -59,7 +66,22 @@ public final class ScanMetrics {
     }
   }
 
-  /** Rows that were ruled out without being read. */
+  /** Fragments that an index or a limit kept out of every task. */
+public static final class FragmentsPruned extends Sum {
+public FragmentsPruned() { super("fragmentsPruned", "fragments left out in planning"); }
+}
+
+/** What tasks asked the store for, footers and deletions included. */
+public static final class BytesRead extends Sum {
+public BytesRead() { super("fileBytesRead", "bytes read"); }
+}
+
+/** The tasks' calls to the store. */
+public static final class Requests extends Sum {
+public Requests() { super("storeRequests", "store requests"); }
+}
+
+/** Rows that were ruled out without being read. */
   public static final class RowsSkipped extends Sum {
     public RowsSkipped() {
       super("rowsSkipped", "rows skipped");

@@ -1,5 +1,10 @@
 package dev.javelin.spark.internal.read;
 
+import org.apache.spark.TaskContext;
+import dev.javelin.spark.internal.hadoop.MeteredStore;
+import dev.javelin.format.internal.column.BatchSource;
+import dev.javelin.format.internal.scan.ScanCounters;
+import dev.javelin.format.internal.scan.Reduction;
 import static java.util.Objects.requireNonNull;
 
 import dev.javelin.format.internal.file.ReadSettings;
@@ -18,21 +23,30 @@ import org.jspecify.annotations.Nullable;
  * Decodes one task's batches on the task's thread. Only reads from a remote store run beside it.
  */
 final class TaskReader implements PartitionReader<ColumnarBatch> {
-  private static final int READ_AHEAD_THREADS = 8;
+  private static final int READ_AHEAD_THREADS = 16;
 
   private final @Nullable ExecutorService readAhead;
-  private final ScanReader reader;
+  private final MeteredStore store;
+private final ScanCounters counters = new ScanCounters();
+private final BatchSource reader;
   private final BatchVectors vectors;
   private @Nullable ColumnarBatch current;
+private boolean closed;
 
-  TaskReader(ObjectStore store, ScanTask task) {
+  TaskReader(ObjectStore files, ScanTask task, @Nullable Reduction reduction) {
+store = new MeteredStore(files);
     readAhead =
         store.isRemote()
             ? Executors.newFixedThreadPool(READ_AHEAD_THREADS, TaskReader::daemon)
             : null;
     ReadSettings settings =
         ReadSettings.DEFAULT.withChecksums(task.spec().verifyChecksums()).withExecutor(readAhead);
-    reader = new ScanReader(store, task, settings);
+    try {
+reader = reduction == null ? new ScanReader(store, task, settings, counters) : reduction.open(store, task, settings, counters);
+} catch (RuntimeException e) {
+stopReadAhead();
+throw e;
+}
     vectors = new BatchVectors(reader.schema());
   }
 
@@ -49,19 +63,19 @@ final class TaskReader implements PartitionReader<ColumnarBatch> {
 
   @Override
   public CustomTaskMetric[] currentMetricsValues() {
-    return ScanMetrics.valuesOf(reader.counters());
+    return ScanMetrics.valuesOf(counters, store);
   }
 
   @Override
   public void close() {
-    try {
-      reader.close();
-    } finally {
-      if (readAhead != null) {
-        readAhead.shutdownNow();
-      }
-    }
-  }
+    TaskContext task = TaskContext.get();
+if (!closed && task != null && !store.isRemote()) { // Spark itself counts what Hadoop reads.
+task.taskMetrics().inputMetrics().incBytesRead(store.bytes());
+}
+closed = true;
+try { reader.close(); } finally { stopReadAhead(); } }
+
+private void stopReadAhead() { if (readAhead != null) { readAhead.shutdownNow(); } }
 
   private static Thread daemon(Runnable work) {
     Thread thread = new Thread(work, "javelin-read-ahead");

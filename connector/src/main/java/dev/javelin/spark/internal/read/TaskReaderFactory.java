@@ -1,5 +1,7 @@
 package dev.javelin.spark.internal.read;
 
+import org.jspecify.annotations.Nullable;
+import dev.javelin.format.internal.scan.Reduction;
 import dev.javelin.spark.internal.hadoop.StoreHandle;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.read.InputPartition;
@@ -12,8 +14,10 @@ public final class TaskReaderFactory implements PartitionReaderFactory {
   private static final long serialVersionUID = 1L;
 
   private final StoreHandle store;
+private final byte @Nullable [] reduction;
 
-  public TaskReaderFactory(StoreHandle store) {
+  public TaskReaderFactory(StoreHandle store, @Nullable Reduction reduction) {
+this.reduction = reduction == null ? null : reduction.toBytes();
     this.store = store;
   }
 
@@ -24,7 +28,7 @@ public final class TaskReaderFactory implements PartitionReaderFactory {
 
   @Override
   public PartitionReader<ColumnarBatch> createColumnarReader(InputPartition partition) {
-    return new TaskReader(store.open(), ((ScanPartition) partition).task());
+    return new TaskReader(store.open(), ((ScanPartition) partition).task(), reduction == null ? null : Reduction.fromBytes(reduction));
   }
 
   @Override

@@ -109,8 +109,8 @@ public final class RowOperation implements SupportsDelta {
 
   @Override
   public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
-    scan = table.scanOf(table.ref(), read, checked(options));
-    return scan;
+    scan = table.scanOf(table.ref(), read, checked(options)).withoutRuntimeFilters();
+return scan;
   }
 
   @Override

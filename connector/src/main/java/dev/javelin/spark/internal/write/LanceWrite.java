@@ -1,5 +1,7 @@
 package dev.javelin.spark.internal.write;
 
+import org.apache.spark.sql.connector.metric.CustomTaskMetric;
+import org.apache.spark.sql.connector.metric.CustomMetric;
 import dev.javelin.format.internal.manifest.Fragment;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.write.TableWrite;
@@ -29,6 +31,7 @@ public final class LanceWrite implements Write, BatchWrite {
   private final Consumer<Manifest> afterCommit;
   private final String applicationId = SparkSession.active().sparkContext().applicationId();
   private volatile boolean committing;
+private CustomTaskMetric[] metrics = {};
 
   /** Takes the store of the branch that {@code write} was resolved on, and the query's columns. */
   public LanceWrite(
@@ -45,7 +48,12 @@ public final class LanceWrite implements Write, BatchWrite {
   }
 
   @Override
-  public DataWriterFactory createBatchWriterFactory(PhysicalWriteInfo info) {
+public CustomMetric[] supportedCustomMetrics() { return WriteMetrics.all(); }
+
+@Override
+public CustomTaskMetric[] reportDriverMetrics() { return metrics.clone(); }
+
+@Override public DataWriterFactory createBatchWriterFactory(PhysicalWriteInfo info) {
     return tasks;
   }
 
@@ -58,7 +66,8 @@ public final class LanceWrite implements Write, BatchWrite {
   @Override
   public void commit(WriterCommitMessage[] messages) {
     List<Fragment> fragments = WrittenFragments.join(messages);
-    committing = true;
+    metrics = WriteMetrics.valuesOf(messages, fragments);
+committing = true;
     Manifest committed =
         write.commit(fragments, commit -> commit.properties(Map.of(APPLICATION_ID, applicationId)));
     try {

@@ -1,5 +1,6 @@
 package dev.javelin.spark.internal.write;
 
+import dev.javelin.spark.internal.hadoop.MeteredStore;
 import dev.javelin.format.internal.manifest.Fragment;
 import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.format.internal.write.FragmentWriter;
@@ -14,11 +15,13 @@ import org.apache.spark.sql.connector.write.DataWriter;
 
 /** One attempt at one partition. It encodes on the task's thread, into files that only it names. */
 public final class TaskWriter implements DataWriter<InternalRow> {
-  private final FragmentWriter fragments;
+  private final MeteredStore store;
+private final FragmentWriter fragments;
   private final RowBatcher batcher;
   private long rows;
 
-  TaskWriter(FragmentWriter fragments, Schema schema, RowShape shape) {
+  TaskWriter(MeteredStore store, FragmentWriter fragments, Schema schema, RowShape shape) {
+this.store = store;
     this.fragments = fragments;
     this.batcher = new RowBatcher(schema, shape, fragments::write);
   }
@@ -49,7 +52,7 @@ public final class TaskWriter implements DataWriter<InternalRow> {
       task.taskMetrics().outputMetrics().setBytesWritten(fragments.bytesWritten());
       task.taskMetrics().outputMetrics().setRecordsWritten(rows);
     }
-    return new WrittenFragments(written);
+    return new WrittenFragments(written, store.bytes(), store.requests());
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.javelin.spark.internal.write;
 
+import dev.javelin.spark.internal.hadoop.MeteredStore;
 import dev.javelin.format.error.LanceException;
 import dev.javelin.format.internal.file.FileVersion;
 import dev.javelin.format.internal.schema.Schema;
@@ -44,8 +45,8 @@ public final class TaskWriterFactory implements DataWriterFactory {
   @Override
   public TaskWriter createWriter(int partitionId, long taskId) {
     Schema target = SchemaCodec.fromBytes(schema);
-    return new TaskWriter(
-        new FragmentWriter(store.open(), target, version, settings, jobId), target, shape);
+    MeteredStore files = new MeteredStore(store.open());
+return new TaskWriter(files, new FragmentWriter(files, target, version, settings, jobId), target, shape);
   }
 
   /**

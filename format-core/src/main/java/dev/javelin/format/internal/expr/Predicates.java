@@ -1,5 +1,6 @@
 package dev.javelin.format.internal.expr;
 
+import java.util.Arrays;
 import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.internal.expr.Predicate.Constant;
 import dev.javelin.format.internal.expr.Predicate.Contains;
@@ -66,7 +67,19 @@ public final class Predicates {
     return points.size() == values.size() ? found : or(List.of(found, UNKNOWN));
   }
 
-  public static Predicate startsWith(Field field, Object prefix) {
+  /** The values above one of the field's own {@link Keys keys}, and perhaps that one too. */
+public static Predicate aboveKey(Field field, byte[] key, boolean orEqual) {
+ if (orEqual) {
+  return inSet(field, ValueSet.from(key));
+ }
+ if (field.kind().isVariableWidth()) {
+  return inSet(field, ValueSet.from(Arrays.copyOf(key, key.length + 1)));
+ }
+ byte[] next = Keys.afterPrefix(key);
+ return inSet(field, ValueSet.from(next == null ? null : Arrays.copyOf(next, key.length)));
+}
+
+public static Predicate startsWith(Field field, Object prefix) {
     return inSet(field, Literals.withPrefix(Literals.bytes(text(field), prefix)));
   }
 

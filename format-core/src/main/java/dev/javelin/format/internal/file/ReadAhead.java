@@ -99,7 +99,7 @@ public final class ReadAhead {
   }
 
   /** Runs a read that no thread has started, so a busy executor cannot stall its own callers. */
-  static byte[] await(FutureTask<byte[]> task) {
+  public static <T> T await(FutureTask<T> task) {
     task.run();
     return result(task);
   }
@@ -110,7 +110,7 @@ public final class ReadAhead {
     deferred.clear();
   }
 
-  private static byte[] result(Future<byte[]> task) {
+  private static <T> T result(Future<T> task) {
     try {
       return task.get();
     } catch (InterruptedException e) {

@@ -1,5 +1,8 @@
 package dev.javelin.format.internal.manifest;
 
+import java.util.function.Supplier;
+import java.nio.ByteBuffer;
+import dev.javelin.format.internal.file.ReadCache;
 import com.google.protobuf.ByteString;
 import dev.javelin.format.error.CorruptDataException;
 import dev.javelin.format.error.MissingFileException;
@@ -18,7 +21,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The versions of a table's main branch, or of one other branch. It caches no version and is safe
+ * The versions of a table's main branch, or of one other branch. It never answers from memory alone, and is safe
  * for use by several threads.
  *
  * <p>The latest version is found from the names in {@code _versions}. The hint file is not used:
@@ -28,10 +31,16 @@ public final class TableLog {
   /** The name by which users ask for the branch that is no branch. */
   public static final String MAIN = "main";
 
-  private final ObjectStore root;
+  /** About what a cached manifest and its key take. */
+private static final long HEAP_PER_STORED_BYTE = 10;
+
+private record Content(String location, ByteBuffer bytes) {}
+
+private final ObjectStore root;
   private final ObjectStore store;
   private final @Nullable String branch;
   private final Map<String, String> commitProperties;
+private final @Nullable ReadCache manifests;
 
   /** What the last listing showed; only a guess, until there has been one. */
   private volatile ManifestNaming naming = ManifestNaming.V2;
@@ -43,11 +52,12 @@ public final class TableLog {
 
   /** Like {@link #TableLog(ObjectStore)}, with entries that every commit through it records. */
   public TableLog(ObjectStore store, Map<String, String> commitProperties) {
-    this(store, null, commitProperties);
+    this(store, null, commitProperties, null);
   }
 
   private TableLog(
-      ObjectStore root, @Nullable String branch, Map<String, String> commitProperties) {
+      ObjectStore root, @Nullable String branch, Map<String, String> commitProperties, @Nullable ReadCache manifests) {
+this.manifests = manifests;
     this.root = root;
     this.commitProperties = Map.copyOf(commitProperties);
     this.branch = branch;
@@ -58,9 +68,14 @@ public final class TableLog {
   public TableLog branch(@Nullable String name) {
     return new TableLog(
         root,
-        name == null || name.equals(MAIN) ? null : RefNames.checkBranch(name),
-        commitProperties);
-  }
+        name == null || name.equals(MAIN) ? null : RefNames.checkBranch(name), commitProperties, manifests); }
+
+/**
+ * This log, sharing parsed manifests through a cache. Entries are found by the bytes that were just read, because a table that is dropped and made again repeats its version numbers, and may repeat sizes and modification times.
+ */
+public TableLog withCache(ReadCache cache) {
+ return new TableLog(root, branch, commitProperties, cache);
+}
 
   /** What the record of every commit through this log says, such as who made it. */
   public Map<String, String> commitProperties() {
@@ -296,7 +311,7 @@ public final class TableLog {
     StoredFile file = new StoredFile(store, named.path(version));
     byte[] bytes = file.readAll();
     try {
-      Manifest manifest = ManifestFile.decode(bytes, location());
+      Manifest manifest = decode(bytes);
       if (manifest.version() != version) {
         throw new CorruptDataException("It describes version " + manifest.version() + ".");
       }
@@ -309,7 +324,12 @@ public final class TableLog {
     }
   }
 
-  private void checkBranchExists() {
+  private Manifest decode(byte[] bytes) {
+ Supplier<Manifest> parse = () -> ManifestFile.decode(bytes, location());
+ return manifests == null ? parse.get() : manifests.get(new Content(location(), ByteBuffer.wrap(bytes)), Manifest.class, parse, parsed -> HEAP_PER_STORED_BYTE * bytes.length);
+}
+
+private void checkBranchExists() {
     if (branch != null) {
       new Refs(this).branch(branch);
     }

@@ -138,7 +138,8 @@ final class AddressReader implements BatchSource {
         runs.add(new Run(columns, from, end - from));
         from = end;
       }
-      return runs.stream().allMatch(run -> read(run, rows));
+      open.forEach(FragmentFiles::startReads);
+return runs.stream().allMatch(run -> read(run, rows));
     } finally {
       open.forEach(FragmentFiles::close);
     }

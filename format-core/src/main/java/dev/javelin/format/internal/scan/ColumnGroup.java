@@ -59,7 +59,13 @@ final class ColumnGroup {
     return reader;
   }
 
-  void willScan(int firstRow, int lastRow) {
+  void open() {
+for (int i = 0; i < readers.length; i++) {
+  reader(i);
+}
+}
+
+void willScan(int firstRow, int lastRow) {
     for (int i = 0; i < readers.length; i++) {
       reader(i).willScan(firstRow, lastRow - firstRow + 1);
     }

@@ -1,5 +1,6 @@
 package dev.javelin.format.internal.scan;
 
+import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.format.internal.column.Batch;
 import dev.javelin.format.internal.column.Column;
 import dev.javelin.format.internal.expr.Predicate;
@@ -14,11 +15,13 @@ import org.roaringbitmap.RoaringBitmap;
  * for those, and the other columns only for the rows that match.
  */
 final class FragmentScan {
-  private final RowSelector selector;
+  private final FragmentFiles files;
+private final RowSelector selector;
   private final ColumnGroup fetched;
   private final List<Field> projection;
   private final int batchRows;
   private final boolean readsMostRows;
+private final boolean allRowsMatch;
   private final RoaringBitmap rows;
   private boolean announced;
   private int consumed;
@@ -29,14 +32,12 @@ final class FragmentScan {
       RoaringBitmap planned,
       long limit,
       ScanCounters counters) {
-    ScanSpec spec = task.spec();
-    ZonePruner zones = new ZonePruner(files, task.columns());
+    this.files = files;
+ScanSpec spec = task.spec();
+    ZonePruner zones = new ZonePruner(files, spec.useStatistics() ? task.columns() : Schema.of());
     RoaringBitmap candidates = RoaringBitmap.and(planned, zones.mayMatch(spec.predicate()));
-    counters.rowsSkipped += planned.getCardinality() - candidates.getCardinality();
-    if (candidates.isEmpty()) {
-      counters.fragmentsSkipped++;
-    } else {
-      counters.fragmentsRead++;
+    counters.addFragment(planned.getCardinality(), candidates.getCardinality());
+if (!candidates.isEmpty()) {
       candidates.andNot(files.deletions());
     }
     List<Predicate> undecided = new ArrayList<>();
@@ -49,7 +50,8 @@ final class FragmentScan {
     rows = limited ? candidates.limit((int) limit) : candidates;
     projection = spec.projection().fields();
     batchRows = spec.batchRows();
-    readsMostRows = undecided.isEmpty() && ColumnGroup.isDense(rows);
+    allRowsMatch = undecided.isEmpty();
+readsMostRows = allRowsMatch && ColumnGroup.isDense(rows);
     FieldReaders readers = new FieldReaders(files, task.columns());
     selector = new RowSelector(readers, rows, Predicates.and(undecided), spec);
     fetched =
@@ -57,7 +59,21 @@ final class FragmentScan {
             readers, projection.stream().filter(field -> selector.kept(field) == null).toList());
   }
 
-  /** Fills an empty batch with at most {@code limit} rows; false if no row is left. */
+  /** Reads the footers of the files that are certain to be needed. */
+void openColumns() {
+ if (allRowsMatch && !rows.isEmpty()) {
+   fetched.open();
+ }
+}
+
+/** Selects the first rows and starts the requests for their values. */
+void prefetch(long limit) {
+ if (select(limit)) {
+   files.startReads();
+ }
+}
+
+/** Fills an empty batch with at most {@code limit} rows; false if no row is left. */
   boolean fill(Batch batch, long limit) {
     if (consumed == selector.count() && !select(limit)) {
       return false;
@@ -90,6 +106,10 @@ final class FragmentScan {
     int count = (int) Math.min(limit, selector.count());
     if (readsMostRows) {
       if (!announced) {
+if (rows.getCardinality() > files.fragment().physicalRows() / 2) {
+fetched.open();
+files.willScan(projection);
+}
         fetched.willScan(rows.first(), rows.last());
       }
       announced = true;

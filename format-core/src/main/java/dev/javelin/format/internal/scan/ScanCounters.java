@@ -1,22 +1,31 @@
 package dev.javelin.format.internal.scan;
 
-/** What one reader has done so far. */
+/** What one reader has done so far. Thread-safe, since fragments are started ahead. */
 public final class ScanCounters {
-  long fragmentsRead;
-  long fragmentsSkipped;
-  long rowsSkipped;
+  private long fragmentsRead;
+  private long fragmentsSkipped;
+  private long rowsSkipped;
 
-  public long fragmentsRead() {
+  synchronized void addFragment(long plannedRows, long candidateRows) {
+    rowsSkipped += plannedRows - candidateRows;
+    if (candidateRows == 0) {
+      fragmentsSkipped++;
+    } else {
+      fragmentsRead++;
+    }
+  }
+
+  public synchronized long fragmentsRead() {
     return fragmentsRead;
   }
 
   /** Fragments that statistics ruled out. */
-  public long fragmentsSkipped() {
+  public synchronized long fragmentsSkipped() {
     return fragmentsSkipped;
   }
 
   /** Rows that statistics ruled out. */
-  public long rowsSkipped() {
+  public synchronized long rowsSkipped() {
     return rowsSkipped;
   }
 }

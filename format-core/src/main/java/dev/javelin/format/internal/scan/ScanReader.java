@@ -3,28 +3,44 @@ package dev.javelin.format.internal.scan;
 import dev.javelin.format.internal.column.Batch;
 import dev.javelin.format.internal.column.BatchSource;
 import dev.javelin.format.internal.file.ReadSettings;
+import dev.javelin.format.internal.manifest.DataFile;
 import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.format.storage.ObjectStore;
-import java.util.Iterator;
+import java.util.ArrayDeque;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one task's rows in order, one fragment at a time. A batch never spans two fragments. */
+/**
+ * Reads one task's rows in order, one fragment at a time. A batch never spans two fragments. On a
+ * remote store the next fragments are started early, within the read-ahead limit.
+ */
 public final class ScanReader implements BatchSource {
+  private static final int MAX_FRAGMENTS_AHEAD = 16;
+
+  private record Waiting(OpenFragment fragment, long bytes) {}
+
   private final ObjectStore store;
   private final ScanTask task;
   private final ReadSettings settings;
-  private final Iterator<FragmentRows> pieces;
   private final Batch batch;
-  private final ScanCounters counters = new ScanCounters();
+  private final ScanCounters counters;
+  private final ArrayDeque<Waiting> waiting = new ArrayDeque<>();
+  private long waitingBytes;
+  private int opened;
   private long rowsLeft;
-  private @Nullable FragmentFiles files;
-  private @Nullable FragmentScan current;
+  private @Nullable OpenFragment current;
 
   public ScanReader(ObjectStore store, ScanTask task, ReadSettings settings) {
+    this(store, task, settings, new ScanCounters());
+  }
+
+  /** A reader that adds its figures to {@code counters}. */
+  public ScanReader(
+      ObjectStore store, ScanTask task, ReadSettings settings, ScanCounters counters) {
     this.store = store;
     this.task = task;
     this.settings = settings.withChecksums(task.spec().verifyChecksums());
-    pieces = task.pieces().iterator();
+    this.counters = counters;
     batch = new Batch(task.spec().projection());
     rowsLeft = task.spec().limit();
   }
@@ -38,19 +54,22 @@ public final class ScanReader implements BatchSource {
   public boolean next() {
     batch.clear();
     while (rowsLeft > 0) {
-      if (current != null && current.fill(batch, rowsLeft)) {
+      if (current != null && current.scan().fill(batch, rowsLeft)) {
         rowsLeft -= batch.rowCount();
         return true;
       }
       closeFragment();
-      if (!pieces.hasNext()) {
+      if (!waiting.isEmpty()) {
+        waitingBytes -= waiting.element().bytes();
+        current = waiting.remove().fragment();
+      } else if (opened < task.pieces().size()) {
+        current = openNext(false);
+      } else {
         break;
       }
-      FragmentRows piece = pieces.next();
-      files = new FragmentFiles(store, task.locator(), piece.fragment(), settings);
-      current = new FragmentScan(files, task, piece.rows(), rowsLeft, counters);
+      lookAhead();
     }
-    closeFragment();
+    close();
     return false;
   }
 
@@ -66,12 +85,62 @@ public final class ScanReader implements BatchSource {
   @Override
   public void close() {
     rowsLeft = 0;
-    closeFragment();
+    try {
+      closeFragment();
+    } finally {
+      while (!waiting.isEmpty()) {
+        waiting.remove().fragment().close();
+      }
+    }
+  }
+
+  private void lookAhead() {
+    Executor executor = store.isRemote() ? settings.executor() : null;
+    // A limit is often met by the first fragment, so such a scan looks further only as it goes.
+    int reach =
+        task.spec().limit() == Long.MAX_VALUE ? MAX_FRAGMENTS_AHEAD : opened - waiting.size() - 1;
+    long budget = settings.readAheadBytes();
+    while (executor != null && opened < task.pieces().size() && waiting.size() < reach) {
+      long stored = storedBytes(task.pieces().get(opened));
+      long charged = Math.min(budget, Math.max(stored, budget / MAX_FRAGMENTS_AHEAD));
+      if (waitingBytes + charged > budget || waiting.size() == MAX_FRAGMENTS_AHEAD) {
+        return;
+      }
+      OpenFragment next = openNext(stored <= budget);
+      waiting.add(new Waiting(next, charged));
+      waitingBytes += charged;
+      next.startOn(executor);
+    }
+  }
+
+  /** Without {@code fetchValues}, starting it reads only footers, statistics and deletions. */
+  private OpenFragment openNext(boolean fetchValues) {
+    FragmentRows piece = task.pieces().get(opened++);
+    FragmentFiles files = new FragmentFiles(store, task.locator(), piece.fragment(), settings);
+    long limit = rowsLeft;
+    return new OpenFragment(
+        files,
+        () -> {
+          FragmentScan scan = new FragmentScan(files, task, piece.rows(), limit, counters);
+          if (fetchValues) {
+            scan.prefetch(limit);
+          } else if (store.isRemote()) {
+            scan.openColumns();
+          }
+          return scan;
+        });
+  }
+
+  private long storedBytes(FragmentRows piece) {
+    long bytes = 0;
+    for (DataFile file : piece.fragment().files()) {
+      bytes += file.sizeBytes() < 0 ? settings.readAheadBytes() + 1 : file.sizeBytes();
+    }
+    return bytes;
   }
 
   private void closeFragment() {
-    FragmentFiles open = files;
-    files = null;
+    OpenFragment open = current;
     current = null;
     if (open != null) {
       open.close();

@@ -21,41 +21,46 @@ public record ScanSpec(
     long limit,
     int batchRows,
     boolean verifyChecksums,
-    boolean useIndexes) {
-  public static final int DEFAULT_BATCH_ROWS = 8192;
+    boolean useIndexes, boolean useStatistics) {
+ public static final int DEFAULT_BATCH_ROWS = 8192;
 
   public static ScanSpec of(Schema projection) {
     return new ScanSpec(
-        projection, Predicates.TRUE, Long.MAX_VALUE, DEFAULT_BATCH_ROWS, true, true);
+        projection, Predicates.TRUE, Long.MAX_VALUE, DEFAULT_BATCH_ROWS, true, true, true);
   }
 
   public ScanSpec withProjection(Schema projection) {
-    return new ScanSpec(projection, predicate, limit, batchRows, verifyChecksums, useIndexes);
+    return new ScanSpec(projection, predicate, limit, batchRows, verifyChecksums, useIndexes, useStatistics);
   }
 
   public ScanSpec withPredicate(Predicate predicate) {
-    return new ScanSpec(projection, predicate, limit, batchRows, verifyChecksums, useIndexes);
+    return new ScanSpec(projection, predicate, limit, batchRows, verifyChecksums, useIndexes, useStatistics);
   }
 
   public ScanSpec withLimit(long limit) {
-    return new ScanSpec(projection, predicate, limit, batchRows, verifyChecksums, useIndexes);
+    return new ScanSpec(projection, predicate, limit, batchRows, verifyChecksums, useIndexes, useStatistics);
   }
 
   public ScanSpec withBatchRows(int batchRows) {
-    return new ScanSpec(projection, predicate, limit, batchRows, verifyChecksums, useIndexes);
+    return new ScanSpec(projection, predicate, limit, batchRows, verifyChecksums, useIndexes, useStatistics);
   }
 
   public ScanSpec withChecksums(boolean verifyChecksums) {
-    return new ScanSpec(projection, predicate, limit, batchRows, verifyChecksums, useIndexes);
+    return new ScanSpec(projection, predicate, limit, batchRows, verifyChecksums, useIndexes, useStatistics);
   }
 
   public ScanSpec withIndexes(boolean useIndexes) {
-    return new ScanSpec(projection, predicate, limit, batchRows, verifyChecksums, useIndexes);
+    return new ScanSpec(projection, predicate, limit, batchRows, verifyChecksums, useIndexes, useStatistics);
   }
 
-  void write(Wire.Writer out) {
+  public ScanSpec withStatistics(boolean useStatistics) {
+ return new ScanSpec(projection, predicate, limit, batchRows, verifyChecksums, useIndexes, useStatistics);
+}
+
+void write(Wire.Writer out) {
     PredicateCodec.write(out.putBytes(SchemaCodec.toBytes(projection)), predicate);
     out.putLong(limit).putInt(batchRows).putFlag(verifyChecksums).putFlag(useIndexes);
+out.putFlag(useStatistics);
   }
 
   static ScanSpec read(Wire.Reader in) {
@@ -65,6 +70,6 @@ public record ScanSpec(
         in.getLong(),
         in.getInt(),
         in.getFlag(),
-        in.getFlag());
+        in.getFlag(), in.getFlag());
   }
 }

@@ -33,7 +33,12 @@ public record ScanTask(
     return new ScanTask(spec, columns, locator, others, estimatedBytes);
   }
 
-  public byte[] toBytes() {
+  /** Another scan of these rows, which touches no other columns. */
+public ScanTask withSpec(ScanSpec other) {
+ return new ScanTask(other, columns, locator, pieces, estimatedBytes);
+}
+
+public byte[] toBytes() {
     Wire.Writer out = new Wire.Writer();
     spec.write(out);
     return out.putBytes(SchemaCodec.toBytes(columns))

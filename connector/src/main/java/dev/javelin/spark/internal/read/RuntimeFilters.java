@@ -1,0 +1,113 @@
+package dev.javelin.spark.internal.read;
+
+import dev.javelin.format.internal.expr.Predicate;
+import dev.javelin.format.internal.expr.Predicates;
+import dev.javelin.format.internal.schema.Field;
+import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.spark.internal.convert.SparkTypes;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.catalyst.util.DateTimeUtils;
+import org.apache.spark.sql.connector.expressions.Expression;
+import org.apache.spark.sql.connector.expressions.Literal;
+import org.apache.spark.sql.connector.expressions.NamedReference;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.unsafe.types.UTF8String;
+
+/** The keys of a join's other side, as a predicate. Dropping one costs time, and never a row. */
+final class RuntimeFilters {
+  /** Every task carries the keys. */
+  private static final int MAX_KEYS = 10_000;
+
+  /** No floats: a join normalizes them first. */
+  private static final List<DataType> KEY_TYPES =
+      List.of(
+          DataTypes.ByteType,
+          DataTypes.ShortType,
+          DataTypes.IntegerType,
+          DataTypes.LongType,
+          DataTypes.StringType,
+          DataTypes.BinaryType,
+          DataTypes.DateType,
+          DataTypes.TimestampType,
+          DataTypes.TimestampNTZType);
+
+  private record Name(String name) implements NamedReference {
+    @Override
+    public String[] fieldNames() {
+      return new String[] {name};
+    }
+  }
+
+  private RuntimeFilters() {}
+
+  /** The columns that can be filtered. Spark could not resolve names that differ only in case. */
+  static NamedReference[] attributes(Schema projection) {
+    Map<String, List<Field>> byName =
+        projection.fields().stream()
+            .collect(Collectors.groupingBy(field -> field.name().toLowerCase(Locale.ROOT)));
+    return byName.values().stream()
+        .filter(same -> same.size() == 1 && isKey(same.get(0)))
+        .map(same -> new Name(same.get(0).name()))
+        .toArray(NamedReference[]::new);
+  }
+
+  /** A predicate that every row of {@code filter} meets. */
+  static Predicate translate(
+      org.apache.spark.sql.connector.expressions.filter.Predicate filter, Schema projection) {
+    Expression[] children = filter.children();
+    if (!filter.name().equals("IN") || children.length - 1 > MAX_KEYS) {
+      return Predicates.TRUE;
+    }
+    Optional<Field> column =
+        Filters.columnName(children[0])
+            .flatMap(name -> Schema.find(projection.fields(), name))
+            .filter(RuntimeFilters::isKey);
+    if (column.isEmpty()) {
+      return Predicates.TRUE;
+    }
+    DataType type = SparkTypes.sqlTypeOf(column.get());
+    List<Object> keys = new ArrayList<>();
+    Predicate nulls = Predicates.FALSE;
+    for (int i = 1; i < children.length; i++) {
+      if (!(children[i] instanceof Literal<?> key) || !key.dataType().equals(type)) {
+        return Predicates.TRUE;
+      }
+      if (key.value() == null) {
+        nulls = Predicates.isNull(column.get());
+      } else {
+        keys.add(external(key.value(), type));
+      }
+    }
+    return Predicates.or(List.of(Predicates.in(column.get(), keys), nulls));
+  }
+
+  private static boolean isKey(Field field) {
+    DataType type = SparkTypes.sqlTypeOf(field);
+    return (KEY_TYPES.contains(type) || type instanceof DecimalType)
+        && Filters.comparesAsStored(field);
+  }
+
+  private static Object external(Object value, DataType type) {
+    if (value instanceof UTF8String text) {
+      return text.getBytes();
+    } else if (value instanceof Decimal decimal) {
+      return decimal.toJavaBigDecimal();
+    } else if (type.equals(DataTypes.DateType)) {
+      return LocalDate.ofEpochDay(((Number) value).longValue());
+    } else if (type.equals(DataTypes.TimestampType)) {
+      return DateTimeUtils.microsToInstant((Long) value);
+    } else if (type.equals(DataTypes.TimestampNTZType)) {
+      return DateTimeUtils.microsToLocalDateTime((Long) value);
+    }
+    return value;
+  }
+}
