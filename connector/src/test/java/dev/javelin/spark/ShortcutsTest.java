@@ -132,7 +132,9 @@ class ShortcutsTest extends PathTest {
 
   @Test
   void ordersThatAreNotTheStoredOneStayWithSpark() {
-    save(range(0, 4, 1, "id", "collate(elt(int(id) + 1, 'a', 'B', 'c', 'D'), 'UTF8_LCASE') s"), "append");
+    save(
+        range(0, 4, 1, "id", "collate(elt(int(id) + 1, 'a', 'B', 'c', 'D'), 'UTF8_LCASE') s"),
+        "append");
 
     assertThat(rows(load().selectExpr("min(s)", "max(s)"))).containsExactly("[a,D]");
     assertThat(rows(load().orderBy("s").limit(1).select("id"))).containsExactly("[0]");
@@ -162,7 +164,8 @@ class ShortcutsTest extends PathTest {
       assertThat(scanMetrics(query).get("fileBytesRead")).as(query).isLessThan(stored / 3);
     }
     Map<String, Long> joined =
-        scanMetrics("SELECT t.* FROM t JOIN range(1000) r ON t.id = r.id WHERE r.id % 500 = 7 AND r.id + 1 > 1");
+        scanMetrics(
+            "SELECT t.* FROM t JOIN range(1000) r ON t.id = r.id WHERE r.id % 500 = 7 AND r.id + 1 > 1");
     assertThat(joined)
         .containsEntry("fragmentsSkipped", 3L)
         .containsEntry("rowsSkipped", 400_000L - 8192)
@@ -237,7 +240,8 @@ class ShortcutsTest extends PathTest {
 
   private static Map<String, Long> metrics(SparkPlan node) {
     Map<String, Long> values = new HashMap<>();
-    CollectionConverters.asJava(node.metrics()).forEach((name, metric) -> values.put(name, metric.value()));
+    CollectionConverters.asJava(node.metrics())
+        .forEach((name, metric) -> values.put(name, metric.value()));
     return values;
   }
 }

@@ -1,17 +1,12 @@
 package dev.javelin.bench;
 
-import dev.javelin.format.storage.FileStatus;
 import dev.javelin.format.table.Filter;
 import dev.javelin.format.table.LanceTable;
 import dev.javelin.format.table.Scan;
 import dev.javelin.format.testing.FaultyStore;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.Arrays;
-import java.util.Comparator;
+import java.util.List;
 import java.util.Random;
-import java.util.stream.Stream;
+import java.util.concurrent.atomic.LongAccumulator;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.BigIntVector;
@@ -24,7 +19,7 @@ import org.apache.arrow.vector.ipc.ArrowReader;
  * opens the table anew, and its bytes include the manifest, the index and the row.
  */
 public final class IndexLookupBenchmark {
-  private static final int ROWS = 10_000_000;
+  private static final int ROWS = Settings.size(10_000_000, 2_000_000);
   private static final int FRAGMENT_ROWS = 1_000_000;
   private static final int LOOKUPS = 41;
 
@@ -33,24 +28,22 @@ public final class IndexLookupBenchmark {
 
   private IndexLookupBenchmark() {}
 
-  public static void main(String[] args) throws IOException {
-    Path folder = Files.createTempDirectory("index-lookup");
-    try (BufferAllocator allocator = new RootAllocator()) {
-      FaultyStore store = new FaultyStore(folder);
+  public static void main(String[] args) throws Exception {
+    try (Scratch scratch = new Scratch();
+        BufferAllocator allocator = new RootAllocator()) {
+      FaultyStore store = new FaultyStore(scratch.path("table"));
       for (int first = 0; first < ROWS; first += FRAGMENT_ROWS) {
         append(LanceTable.open(store), first, allocator);
       }
-      long start = System.nanoTime();
-      LanceTable.open(store).indexes().create("key");
-      System.out.printf("build: %.1f s%n", (System.nanoTime() - start) / 1e9);
-      long columnBytes = bytesIn(store, "data");
-      System.out.printf("column: %,d bytes; index: %,d%n", columnBytes, bytesIn(store, "_indices"));
-      measure(store, true, columnBytes, allocator);
-      measure(store, false, columnBytes, allocator);
-    } finally {
-      try (Stream<Path> files = Files.walk(folder)) {
-        files.sorted(Comparator.reverseOrder()).forEach(file -> file.toFile().delete());
-      }
+      Timing build = Timing.once(() -> LanceTable.open(store).indexes().create("key"));
+      long columnBytes = scratch.bytes("table/data");
+      Report report = new Report("Scan", "Most bytes read", "Share of the column", "Median time");
+      report.row(measure(store, true, columnBytes, allocator));
+      report.row(measure(store, false, columnBytes, allocator));
+      System.out.println(
+          Report.format(
+              "%n%,d keys take %,d bytes. The index takes %,d, and was built in %.1f s.",
+              ROWS, columnBytes, scratch.bytes("table/_indices"), build.seconds()));
     }
   }
 
@@ -65,37 +58,32 @@ public final class IndexLookupBenchmark {
     }
   }
 
-  private static long bytesIn(FaultyStore store, String folder) {
-    return store.list(folder).stream().mapToLong(FileStatus::size).sum();
-  }
-
-  private static void measure(
+  private static List<String> measure(
       FaultyStore store, boolean useIndexes, long columnBytes, BufferAllocator allocator)
-      throws IOException {
+      throws Exception {
     Random random = new Random(1);
-    long[] nanos = new long[LOOKUPS];
-    long mostBytes = 0;
-    for (int i = 0; i < LOOKUPS; i++) {
-      long key = random.nextInt(ROWS);
-      store.resetCounts();
-      long start = System.nanoTime();
-      Scan scan = LanceTable.open(store).latest().scan().filter(Filter.equal("key", key));
-      try (ArrowReader rows = scan.useIndexes(useIndexes).toArrow(allocator)) {
-        if (!rows.loadNextBatch()
-            || !rows.getVectorSchemaRoot().getVector(0).getObject(0).equals(key)
-            || rows.loadNextBatch()) {
-          throw new IllegalStateException("Wrong rows for key " + key);
-        }
-      }
-      nanos[i] = System.nanoTime() - start;
-      mostBytes = Math.max(mostBytes, store.bytes(FaultyStore.Call.READ, ""));
-    }
-    Arrays.sort(nanos);
-    System.out.printf(
-        "indexes %s: at most %,d bytes (%.2f%% of the column), median %.1f ms%n",
-        useIndexes ? "on" : "off",
-        mostBytes,
-        100.0 * mostBytes / columnBytes,
-        nanos[LOOKUPS / 2] / 1e6);
+    LongAccumulator mostBytes = new LongAccumulator(Math::max, 0);
+    Timing timing =
+        Timing.of(
+            0,
+            LOOKUPS,
+            () -> {
+              long key = random.nextInt(ROWS);
+              store.resetCounts();
+              Scan scan = LanceTable.open(store).latest().scan().filter(Filter.equal("key", key));
+              try (ArrowReader rows = scan.useIndexes(useIndexes).toArrow(allocator)) {
+                if (!rows.loadNextBatch()
+                    || !rows.getVectorSchemaRoot().getVector(0).getObject(0).equals(key)
+                    || rows.loadNextBatch()) {
+                  throw new IllegalStateException("Wrong rows for key " + key);
+                }
+              }
+              mostBytes.accumulate(store.bytes(FaultyStore.Call.READ, ""));
+            });
+    return List.of(
+        useIndexes ? "With a btree" : "With `useIndexes(false)`",
+        Report.format("%,d", mostBytes.get()),
+        Report.format("%.2f%%", 100.0 * mostBytes.get() / columnBytes),
+        Report.format("%.1f ms", timing.millis()));
   }
 }

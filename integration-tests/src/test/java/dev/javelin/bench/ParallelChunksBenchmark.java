@@ -5,19 +5,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.javelin.format.storage.LocalStore;
 import dev.javelin.format.storage.ObjectStore;
 import dev.javelin.format.table.LanceTable;
+import dev.javelin.format.table.Write;
 import dev.javelin.format.testing.FaultyStore;
 import dev.javelin.format.testing.Schemas;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.BigIntVector;
@@ -41,26 +37,36 @@ public final class ParallelChunksBenchmark {
 
   private ParallelChunksBenchmark() {}
 
-  public static void main(String[] args) throws IOException {
+  public static void main(String[] args) throws Exception {
+    Report report = new Report("Store", "Rows", "Chunks", "1 writer", "Several", "Speed-up");
     try (BufferAllocator allocator = new RootAllocator()) {
       List<VectorSchemaRoot> batches = new ArrayList<>();
-      for (int i = 0; i < 128; i++) {
+      for (int i = 0; i < Settings.size(128, 32); i++) {
         batches.add(batch(i, allocator));
       }
-      compare("local disk", batches, 16, 2, 3, 5, LocalStore::of);
-      compare(
-          "slow link",
-          batches.subList(0, 16),
-          8,
-          8,
-          0,
-          3,
-          folder -> new FaultyStore(folder).simulateNetwork(LATENCY, STREAM_BYTES_PER_SECOND));
+      report.row(
+          compare(
+              "Local disk",
+              batches,
+              16,
+              2,
+              Settings.size(3, 1),
+              Settings.size(5, 3),
+              LocalStore::of));
+      report.row(
+          compare(
+              "Simulated",
+              batches.subList(0, Settings.size(16, 8)),
+              8,
+              8,
+              0,
+              Settings.size(3, 1),
+              folder -> new FaultyStore(folder).simulateNetwork(LATENCY, STREAM_BYTES_PER_SECOND)));
       batches.forEach(VectorSchemaRoot::close);
     }
   }
 
-  private static void compare(
+  private static List<String> compare(
       String name,
       List<VectorSchemaRoot> batches,
       int chunks,
@@ -68,44 +74,32 @@ public final class ParallelChunksBenchmark {
       int warmUps,
       int runs,
       Function<Path, ObjectStore> storeAt)
-      throws IOException {
-    double[] serial = new double[warmUps + runs];
-    double[] parallel = new double[warmUps + runs];
-    for (int run = 0; run < serial.length; run++) {
-      serial[run] = secondsToWrite(batches, chunks, 1, storeAt);
-      parallel[run] = secondsToWrite(batches, chunks, writers, storeAt);
-    }
-    double one = median(serial, warmUps);
-    double many = median(parallel, warmUps);
-    System.out.printf(
-        "%s, %,d rows: 1 writer %.3f s, %d writers %.3f s, %.2f times as fast%n",
-        name, batches.size() * BATCH_ROWS, one, writers, many, one / many);
-  }
-
-  private static double secondsToWrite(
-      List<VectorSchemaRoot> batches, int chunks, int writers, Function<Path, ObjectStore> storeAt)
-      throws IOException {
-    Path folder = Files.createTempDirectory("javelin-chunks");
-    try {
-      long start = System.nanoTime();
-      LanceTable.open(storeAt.apply(folder))
-          .create()
-          .option("max_rows_per_file", "" + batches.size() * BATCH_ROWS / chunks)
-          .option("write_concurrency", "" + writers)
-          .from(batches);
-      return (System.nanoTime() - start) / 1e9;
-    } finally {
-      try (Stream<Path> files = Files.walk(folder)) {
-        for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-          Files.delete(file);
-        }
+      throws Exception {
+    int rows = batches.size() * BATCH_ROWS;
+    try (Scratch scratch = new Scratch()) {
+      List<Timing.Contender> writes = new ArrayList<>();
+      for (int concurrency : new int[] {1, writers}) {
+        writes.add(
+            () -> {
+              Write write =
+                  LanceTable.open(storeAt.apply(scratch.emptied("table")))
+                      .create()
+                      .option("max_rows_per_file", "" + rows / chunks)
+                      .option("write_concurrency", "" + concurrency);
+              return () -> write.from(batches);
+            });
       }
+      List<Timing> timings = Timing.compare(warmUps, runs, writes);
+      double one = timings.get(0).seconds();
+      double many = timings.get(1).seconds();
+      return List.of(
+          name,
+          Report.format("%,d", rows),
+          "" + chunks,
+          Report.format("%.2f s", one),
+          Report.format("%d writers: %.2f s", writers, many),
+          Report.format("%.2f", one / many));
     }
-  }
-
-  private static double median(double[] seconds, int warmUps) {
-    double[] sorted = Arrays.stream(seconds).skip(warmUps).sorted().toArray();
-    return sorted[sorted.length / 2];
   }
 
   private static VectorSchemaRoot batch(int index, BufferAllocator allocator) {

@@ -32,7 +32,6 @@ public final class OptionKeys {
           "index_cache_size",
           "metadata_cache_size",
           "executor_credential_refresh",
-          
           "max_rows_per_group",
           "max_batch_bytes",
           "use_queued_write_buffer",

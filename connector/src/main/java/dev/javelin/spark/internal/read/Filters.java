@@ -1,7 +1,5 @@
 package dev.javelin.spark.internal.read;
 
-import org.apache.spark.sql.connector.expressions.NamedReference;
-import org.apache.spark.sql.connector.expressions.Expression;
 import dev.javelin.format.internal.expr.Keys;
 import dev.javelin.format.internal.expr.Predicate;
 import dev.javelin.format.internal.expr.Predicates;
@@ -24,7 +22,9 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
+import org.apache.spark.sql.connector.expressions.Expression;
 import org.apache.spark.sql.connector.expressions.Expressions;
+import org.apache.spark.sql.connector.expressions.NamedReference;
 import org.apache.spark.sql.internal.connector.PredicateUtils;
 import org.apache.spark.sql.sources.AlwaysFalse;
 import org.apache.spark.sql.sources.AlwaysTrue;
@@ -179,16 +179,19 @@ public final class Filters {
               .filter(parent -> parent.kind() == Kind.STRUCT && !SparkTypes.isIndivisible(parent))
               .flatMap(parent -> Schema.find(parent.children(), child));
     }
-    return field.filter(Filters::isKnown); }
+    return field.filter(Filters::isKnown);
+  }
 
-static boolean isKnown(Field field) {
-return field.flatten().noneMatch(part -> part.kind() == Kind.UNKNOWN);
-}
+  static boolean isKnown(Field field) {
+    return field.flatten().noneMatch(part -> part.kind() == Kind.UNKNOWN);
+  }
 
-/** The name of the top-level column that an expression is, if it is one. */
-static Optional<String> columnName(Expression expression) {
-return expression instanceof NamedReference column && column.fieldNames().length == 1 ? Optional.of(column.fieldNames()[0]) : Optional.empty();
-}
+  /** The name of the top-level column that an expression is, if it is one. */
+  static Optional<String> columnName(Expression expression) {
+    return expression instanceof NamedReference column && column.fieldNames().length == 1
+        ? Optional.of(column.fieldNames()[0])
+        : Optional.empty();
+  }
 
   /** Whether Spark sees the stored values, unrounded and in their stored order. */
   static boolean comparesAsStored(Field field) {

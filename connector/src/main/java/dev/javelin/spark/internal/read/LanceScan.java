@@ -1,58 +1,65 @@
 package dev.javelin.spark.internal.read;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Map;
-import dev.javelin.format.internal.expr.Predicates;
 import dev.javelin.format.internal.expr.Predicate;
+import dev.javelin.format.internal.expr.Predicates;
 import dev.javelin.format.internal.scan.Aggregates;
 import dev.javelin.format.internal.scan.Reduction;
-import org.apache.spark.sql.connector.read.SupportsRuntimeV2Filtering;
-import org.apache.spark.sql.connector.metric.CustomTaskMetric;
-import org.apache.spark.sql.connector.expressions.NamedReference;
 import dev.javelin.format.internal.scan.ScanPlanner;
 import dev.javelin.format.internal.scan.ScanSpec;
 import dev.javelin.format.internal.scan.ScanTask;
 import dev.javelin.format.internal.schema.Kind;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.spark.sql.connector.expressions.NamedReference;
 import org.apache.spark.sql.connector.metric.CustomMetric;
+import org.apache.spark.sql.connector.metric.CustomTaskMetric;
 import org.apache.spark.sql.connector.read.Batch;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.connector.read.Statistics;
 import org.apache.spark.sql.connector.read.SupportsReportStatistics;
-import org.apache.spark.sql.sources.Filter;
+import org.apache.spark.sql.connector.read.SupportsRuntimeV2Filtering;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A scan of one version. Two are equal, and so may be shared, only if they return the same rows.
  */
-public final class LanceScan implements Scan, Batch, SupportsReportStatistics, SupportsRuntimeV2Filtering {
+public final class LanceScan
+    implements Scan, Batch, SupportsReportStatistics, SupportsRuntimeV2Filtering {
   private final ScanSource source;
   private final ScanSpec spec;
   private final StructType output;
   private final @Nullable Reduction reduction;
-private final String pushed;
-private final boolean filterable;
-private final ScanTask whole;
+  private final String pushed;
+  private final boolean filterable;
+  private final ScanTask whole;
 
-/**
- * Spark hands over a join's keys and plans the tasks again at once, on the same thread. It may use this object in several places of a plan, so the keys must serve that one planning only.
- */
-private final Map<Thread, Predicate> joinKeys = new ConcurrentHashMap<>();
+  /**
+   * Spark hands over a join's keys and plans the tasks again at once, on the same thread. It may
+   * use this object in several places of a plan, so the keys must serve that one planning only.
+   */
+  private final Map<Thread, Predicate> joinKeys = new ConcurrentHashMap<>();
 
-private volatile int plannedFragments;
+  private volatile int plannedFragments;
 
-  LanceScan(ScanSource source, ScanSpec spec, @Nullable Reduction reduction, StructType output, String pushed, boolean filterable) {
+  LanceScan(
+      ScanSource source,
+      ScanSpec spec,
+      @Nullable Reduction reduction,
+      StructType output,
+      String pushed,
+      boolean filterable) {
     this.source = source;
     this.spec = spec;
     this.output = output;
     this.reduction = reduction;
-this.pushed = pushed;
-this.filterable = filterable;
+    this.pushed = pushed;
+    this.filterable = filterable;
     this.whole = ScanPlanner.single(source.log(), source.manifest(), spec);
   }
 
@@ -80,27 +87,40 @@ this.filterable = filterable;
   }
 
   @Override
-public NamedReference[] filterAttributes() {
-return filterable ? RuntimeFilters.attributes(spec.projection()) : new NamedReference[0];
-}
+  public NamedReference[] filterAttributes() {
+    return filterable ? RuntimeFilters.attributes(spec.projection()) : new NamedReference[0];
+  }
 
-@Override
-public void filter(org.apache.spark.sql.connector.expressions.filter.Predicate[] filters) {
-for (int i = 0; filterable && i < filters.length; i++) {
- joinKeys.merge(Thread.currentThread(), RuntimeFilters.translate(filters[i], spec.projection()), (a, b) -> Predicates.and(List.of(a, b)));
-}
-}
+  @Override
+  public void filter(org.apache.spark.sql.connector.expressions.filter.Predicate[] filters) {
+    for (int i = 0; filterable && i < filters.length; i++) {
+      joinKeys.merge(
+          Thread.currentThread(),
+          RuntimeFilters.translate(filters[i], spec.projection()),
+          (a, b) -> Predicates.and(List.of(a, b)));
+    }
+  }
 
-@Override
-public InputPartition[] planInputPartitions() {
-Predicate keys = joinKeys.remove(Thread.currentThread());
-ScanTask rows = keys == null ? whole : ScanPlanner.single(source.log(), source.manifest(), spec.withPredicate(Predicates.and(List.of(spec.predicate(), keys))));
-plannedFragments = rows.pieces().size();
-long splitBytes = ScanPartition.splitBytes(rows.estimatedBytes(), source.manifest().fragments().size());
-List<ScanTask> tasks = new ScanPlanner(source.log(), source.manifest(), rows.spec()).split(rows.pieces(), splitBytes);
-// Spark sums the tasks' counts, and a sum of nothing is null.
-return ScanPartition.of(tasks.isEmpty() && reduction instanceof Aggregates ? List.of(rows) : tasks);
-}
+  @Override
+  public InputPartition[] planInputPartitions() {
+    Predicate keys = joinKeys.remove(Thread.currentThread());
+    ScanTask rows =
+        keys == null
+            ? whole
+            : ScanPlanner.single(
+                source.log(),
+                source.manifest(),
+                spec.withPredicate(Predicates.and(List.of(spec.predicate(), keys))));
+    plannedFragments = rows.pieces().size();
+    long splitBytes =
+        ScanPartition.splitBytes(rows.estimatedBytes(), source.manifest().fragments().size());
+    List<ScanTask> tasks =
+        new ScanPlanner(source.log(), source.manifest(), rows.spec())
+            .split(rows.pieces(), splitBytes);
+    // Spark sums the tasks' counts, and a sum of nothing is null.
+    return ScanPartition.of(
+        tasks.isEmpty() && reduction instanceof Aggregates ? List.of(rows) : tasks);
+  }
 
   @Override
   public PartitionReaderFactory createReaderFactory() {
@@ -113,11 +133,11 @@ return ScanPartition.of(tasks.isEmpty() && reduction instanceof Aggregates ? Lis
   }
 
   @Override
-public CustomTaskMetric[] reportDriverMetrics() {
-return ScanMetrics.ofPlanning(source.manifest().fragments().size() - plannedFragments);
-}
+  public CustomTaskMetric[] reportDriverMetrics() {
+    return ScanMetrics.ofPlanning(source.manifest().fragments().size() - plannedFragments);
+  }
 
-/** Errs on the large side: a table that is wrongly taken for small is broadcast. */
+  /** Errs on the large side: a table that is wrongly taken for small is broadcast. */
   @Override
   public Statistics estimateStatistics() {
     long rows = Math.min(whole.maxRows(), source.manifest().rowCount());
@@ -141,7 +161,10 @@ return ScanMetrics.ofPlanning(source.manifest().fragments().size() - plannedFrag
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof LanceScan that && source.equals(that.source) && spec.equals(that.spec) && Objects.equals(reduction, that.reduction);
+    return other instanceof LanceScan that
+        && source.equals(that.source)
+        && spec.equals(that.spec)
+        && Objects.equals(reduction, that.reduction);
   }
 
   @Override

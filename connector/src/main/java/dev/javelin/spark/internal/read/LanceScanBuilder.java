@@ -1,15 +1,11 @@
 package dev.javelin.spark.internal.read;
 
-import java.util.stream.Collectors;
-import dev.javelin.format.internal.schema.Field;
-import dev.javelin.format.internal.scan.Aggregates;
-import dev.javelin.format.internal.scan.Reduction;
-import org.apache.spark.sql.connector.read.SupportsPushDownTopN;
-import org.apache.spark.sql.connector.expressions.Expression;
-import org.apache.spark.sql.connector.expressions.SortOrder;
 import dev.javelin.format.internal.expr.Predicate;
 import dev.javelin.format.internal.expr.Predicates;
+import dev.javelin.format.internal.scan.Aggregates;
+import dev.javelin.format.internal.scan.Reduction;
 import dev.javelin.format.internal.scan.ScanSpec;
+import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.spark.internal.convert.SparkTypes;
 import dev.javelin.spark.internal.options.ReadOptions;
@@ -19,6 +15,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.connector.expressions.Expression;
+import org.apache.spark.sql.connector.expressions.SortOrder;
 import org.apache.spark.sql.connector.expressions.aggregate.Aggregation;
 import org.apache.spark.sql.connector.expressions.aggregate.CountStar;
 import org.apache.spark.sql.connector.read.Scan;
@@ -26,6 +25,7 @@ import org.apache.spark.sql.connector.read.SupportsPushDownAggregates;
 import org.apache.spark.sql.connector.read.SupportsPushDownFilters;
 import org.apache.spark.sql.connector.read.SupportsPushDownLimit;
 import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
+import org.apache.spark.sql.connector.read.SupportsPushDownTopN;
 import org.apache.spark.sql.sources.Filter;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -35,7 +35,9 @@ import org.jspecify.annotations.Nullable;
 public final class LanceScanBuilder
     implements SupportsPushDownFilters,
         SupportsPushDownRequiredColumns,
-        SupportsPushDownLimit, SupportsPushDownTopN, SupportsPushDownAggregates {
+        SupportsPushDownLimit,
+        SupportsPushDownTopN,
+        SupportsPushDownAggregates {
   private final ScanSource source;
   private final ScanColumns columns;
   private final ReadOptions options;
@@ -44,9 +46,9 @@ public final class LanceScanBuilder
   private @Nullable StructType wanted;
   private long limit = Long.MAX_VALUE;
   private int counts;
-private @Nullable Reduction reduction;
-private String reductionText = "";
-private boolean runtimeFilters;
+  private @Nullable Reduction reduction;
+  private String reductionText = "";
+  private boolean runtimeFilters;
   private @Nullable LanceScan built;
 
   /** {@code analyzed} is the table's schema when the query was analyzed. */
@@ -54,13 +56,14 @@ private boolean runtimeFilters;
     this.source = source;
     this.columns = new ScanColumns(analyzed, source.manifest().schema());
     this.options = options;
-this.runtimeFilters = options.runtimeFilters(); }
+    this.runtimeFilters = options.runtimeFilters();
+  }
 
-/** For a statement that plans its write by the tasks that the scan has before it runs. */
-public LanceScanBuilder withoutRuntimeFilters() {
-runtimeFilters = false;
-return this;
-}
+  /** For a statement that plans its write by the tasks that the scan has before it runs. */
+  public LanceScanBuilder withoutRuntimeFilters() {
+    runtimeFilters = false;
+    return this;
+  }
 
   @Override
   public Filter[] pushFilters(Filter[] filters) {
@@ -95,28 +98,32 @@ return this;
   @Override
   public boolean pushLimit(int rows) {
     if (options.pushDownLimit()) {
-limit = rows;
-}
-return options.pushDownLimit(); }
+      limit = rows;
+    }
+    return options.pushDownLimit();
+  }
 
-@Override
-public boolean pushTopN(SortOrder[] orders, int rows) {
-if (!options.pushDownTopN() || counts > 0 || reduction != null || limit != Long.MAX_VALUE) {
- return false;
-}
-reduction = new Reductions(columns).topRows(orders[0], rows).orElse(null);
-reductionText = reduction == null ? "" : ", PushedTopN: " + rows + " by " + orders[0].describe();
-return reduction != null;
-}
+  @Override
+  public boolean pushTopN(SortOrder[] orders, int rows) {
+    if (!options.pushDownTopN() || counts > 0 || reduction != null || limit != Long.MAX_VALUE) {
+      return false;
+    }
+    reduction = new Reductions(columns).topRows(orders[0], rows).orElse(null);
+    reductionText =
+        reduction == null ? "" : ", PushedTopN: " + rows + " by " + orders[0].describe();
+    return reduction != null;
+  }
 
-@Override
-public boolean isPartiallyPushed() {
-return true;
-}
+  @Override
+  public boolean isPartiallyPushed() {
+    return true;
+  }
 
   @Override
   public boolean supportCompletePushDown(Aggregation aggregation) {
-    return options.pushDownAggregate() && predicate.equals(Predicates.TRUE) && aggregation.groupByExpressions().length == 0
+    return options.pushDownAggregate()
+        && predicate.equals(Predicates.TRUE)
+        && aggregation.groupByExpressions().length == 0
         && aggregation.aggregateExpressions().length > 0
         && Arrays.stream(aggregation.aggregateExpressions()).allMatch(CountStar.class::isInstance);
   }
@@ -125,11 +132,12 @@ return true;
   public boolean pushAggregation(Aggregation aggregation) {
     counts = supportCompletePushDown(aggregation) ? aggregation.aggregateExpressions().length : 0;
     if (counts == 0 && options.pushDownAggregate()) {
-reduction = new Reductions(columns).aggregates(aggregation).orElse(null);
-List<String> names = Arrays.stream(aggregation.aggregateExpressions()).map(Expression::describe).toList();
-reductionText = reduction == null ? "" : ", PushedAggregates: " + names;
-}
-return counts > 0 || reduction != null;
+      reduction = new Reductions(columns).aggregates(aggregation).orElse(null);
+      List<String> names =
+          Arrays.stream(aggregation.aggregateExpressions()).map(Expression::describe).toList();
+      reductionText = reduction == null ? "" : ", PushedAggregates: " + names;
+    }
+    return counts > 0 || reduction != null;
   }
 
   @Override
@@ -138,9 +146,9 @@ return counts > 0 || reduction != null;
       return new CountScan(source, counts);
     }
     if (reduction instanceof Aggregates aggregates) {
-return scanOf(aggregates);
-}
-StructType required = wanted == null ? columns.all() : wanted;
+      return scanOf(aggregates);
+    }
+    StructType required = wanted == null ? columns.all() : wanted;
     Schema projection = columns.project(required);
     StructField[] output = required.fields().clone();
     Arrays.setAll(
@@ -153,22 +161,33 @@ StructType required = wanted == null ? columns.all() : wanted;
                 output[i].metadata()));
     ScanSpec spec = options.scanOf(projection).withPredicate(predicate).withLimit(limit);
     boolean filterable = runtimeFilters && reduction == null && limit == Long.MAX_VALUE;
-built = new LanceScan(source, spec, reduction, new StructType(output), describePushed(), filterable);
-return built; }
+    built =
+        new LanceScan(
+            source, spec, reduction, new StructType(output), describePushed(), filterable);
+    return built;
+  }
 
-private LanceScan scanOf(Aggregates aggregates) {
-Schema read = columns.withIds(aggregates.parts().stream().filter(part -> part.function() != Aggregates.Function.COUNT_ROWS).map(Aggregates.Part::fieldId).collect(Collectors.toSet()));
-StructType output = new StructType();
-for (Field field : aggregates.resultSchema(read).fields()) {
- output = output.add(field.name(), SparkTypes.sqlTypeOf(field), field.nullable());
-}
-ScanSpec spec = options.scanOf(read).withPredicate(predicate);
-return new LanceScan(source, spec, aggregates, output, describePushed(), false);
-}
+  private LanceScan scanOf(Aggregates aggregates) {
+    Schema read =
+        columns.withIds(
+            aggregates.parts().stream()
+                .filter(part -> part.function() != Aggregates.Function.COUNT_ROWS)
+                .map(Aggregates.Part::fieldId)
+                .collect(Collectors.toSet()));
+    StructType output = new StructType();
+    for (Field field : aggregates.resultSchema(read).fields()) {
+      output = output.add(field.name(), SparkTypes.sqlTypeOf(field), field.nullable());
+    }
+    ScanSpec spec = options.scanOf(read).withPredicate(predicate);
+    return new LanceScan(source, spec, aggregates, output, describePushed(), false);
+  }
 
-private String describePushed() {
-return "PushedFilters: " + pushed + (limit == Long.MAX_VALUE ? "" : ", PushedLimit: " + limit) + reductionText;
-}
+  private String describePushed() {
+    return "PushedFilters: "
+        + pushed
+        + (limit == Long.MAX_VALUE ? "" : ", PushedLimit: " + limit)
+        + reductionText;
+  }
 
   /** Whether a scan has been built, and gives no fragment to more than one task. */
   public boolean keepsFragmentsWhole() {

@@ -1,6 +1,5 @@
 package dev.javelin.spark.internal.read;
 
-import java.util.Comparator;
 import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.internal.scan.MetadataColumn;
 import dev.javelin.format.internal.schema.Field;
@@ -9,6 +8,7 @@ import dev.javelin.format.internal.schema.LogicalType;
 import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.spark.internal.convert.SparkTypes;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -56,11 +56,15 @@ public final class ScanColumns {
   }
 
   /** The columns with these ids, whole. */
-Schema withIds(Set<Integer> ids) {
-return new Schema(current.values().stream().filter(field -> ids.contains(field.id())).sorted(Comparator.comparingInt(Field::id)).toList());
-}
+  Schema withIds(Set<Integer> ids) {
+    return new Schema(
+        current.values().stream()
+            .filter(field -> ids.contains(field.id()))
+            .sorted(Comparator.comparingInt(Field::id))
+            .toList());
+  }
 
-/** Every column of the table, as the query knows it. */
+  /** Every column of the table, as the query knows it. */
   StructType all() {
     return SparkTypes.toSpark(analyzed);
   }

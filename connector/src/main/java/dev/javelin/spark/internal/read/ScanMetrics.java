@@ -1,7 +1,7 @@
 package dev.javelin.spark.internal.read;
 
-import dev.javelin.spark.internal.hadoop.MeteredStore;
 import dev.javelin.format.internal.scan.ScanCounters;
+import dev.javelin.spark.internal.hadoop.MeteredStore;
 import org.apache.spark.sql.connector.metric.CustomMetric;
 import org.apache.spark.sql.connector.metric.CustomSumMetric;
 import org.apache.spark.sql.connector.metric.CustomTaskMetric;
@@ -11,20 +11,27 @@ public final class ScanMetrics {
   private ScanMetrics() {}
 
   static CustomMetric[] all() {
-    return new CustomMetric[] {new FragmentsRead(), new FragmentsSkipped(), new FragmentsPruned(), new RowsSkipped(), new BytesRead(), new Requests()};
+    return new CustomMetric[] {
+      new FragmentsRead(),
+      new FragmentsSkipped(),
+      new FragmentsPruned(),
+      new RowsSkipped(),
+      new BytesRead(),
+      new Requests()
+    };
   }
 
   static CustomTaskMetric[] ofPlanning(int fragmentsLeftOut) {
-return new CustomTaskMetric[] {new Value(new FragmentsPruned().name(), fragmentsLeftOut)};
-}
+    return new CustomTaskMetric[] {new Value(new FragmentsPruned().name(), fragmentsLeftOut)};
+  }
 
-static CustomTaskMetric[] valuesOf(ScanCounters counters, MeteredStore store) {
+  static CustomTaskMetric[] valuesOf(ScanCounters counters, MeteredStore store) {
     return new CustomTaskMetric[] {
       new Value(new FragmentsRead().name(), counters.fragmentsRead()),
       new Value(new FragmentsSkipped().name(), counters.fragmentsSkipped()),
       new Value(new RowsSkipped().name(), counters.rowsSkipped()),
-new Value(new BytesRead().name(), store.bytes()),
-new Value(new Requests().name(), store.requests())
+      new Value(new BytesRead().name(), store.bytes()),
+      new Value(new Requests().name(), store.requests())
     };
   }
 
@@ -67,21 +74,27 @@ new Value(new Requests().name(), store.requests())
   }
 
   /** Fragments that an index or a limit kept out of every task. */
-public static final class FragmentsPruned extends Sum {
-public FragmentsPruned() { super("fragmentsPruned", "fragments left out in planning"); }
-}
+  public static final class FragmentsPruned extends Sum {
+    public FragmentsPruned() {
+      super("fragmentsPruned", "fragments left out in planning");
+    }
+  }
 
-/** What tasks asked the store for, footers and deletions included. */
-public static final class BytesRead extends Sum {
-public BytesRead() { super("fileBytesRead", "bytes read"); }
-}
+  /** What tasks asked the store for, footers and deletions included. */
+  public static final class BytesRead extends Sum {
+    public BytesRead() {
+      super("fileBytesRead", "bytes read");
+    }
+  }
 
-/** The tasks' calls to the store. */
-public static final class Requests extends Sum {
-public Requests() { super("storeRequests", "store requests"); }
-}
+  /** The tasks' calls to the store. */
+  public static final class Requests extends Sum {
+    public Requests() {
+      super("storeRequests", "store requests");
+    }
+  }
 
-/** Rows that were ruled out without being read. */
+  /** Rows that were ruled out without being read. */
   public static final class RowsSkipped extends Sum {
     public RowsSkipped() {
       super("rowsSkipped", "rows skipped");

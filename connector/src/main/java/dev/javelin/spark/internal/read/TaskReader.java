@@ -1,19 +1,19 @@
 package dev.javelin.spark.internal.read;
 
-import org.apache.spark.TaskContext;
-import dev.javelin.spark.internal.hadoop.MeteredStore;
-import dev.javelin.format.internal.column.BatchSource;
-import dev.javelin.format.internal.scan.ScanCounters;
-import dev.javelin.format.internal.scan.Reduction;
 import static java.util.Objects.requireNonNull;
 
+import dev.javelin.format.internal.column.BatchSource;
 import dev.javelin.format.internal.file.ReadSettings;
+import dev.javelin.format.internal.scan.Reduction;
+import dev.javelin.format.internal.scan.ScanCounters;
 import dev.javelin.format.internal.scan.ScanReader;
 import dev.javelin.format.internal.scan.ScanTask;
 import dev.javelin.format.storage.ObjectStore;
+import dev.javelin.spark.internal.hadoop.MeteredStore;
 import dev.javelin.spark.internal.vector.BatchVectors;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import org.apache.spark.TaskContext;
 import org.apache.spark.sql.connector.metric.CustomTaskMetric;
 import org.apache.spark.sql.connector.read.PartitionReader;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
@@ -27,14 +27,14 @@ final class TaskReader implements PartitionReader<ColumnarBatch> {
 
   private final @Nullable ExecutorService readAhead;
   private final MeteredStore store;
-private final ScanCounters counters = new ScanCounters();
-private final BatchSource reader;
+  private final ScanCounters counters = new ScanCounters();
+  private final BatchSource reader;
   private final BatchVectors vectors;
   private @Nullable ColumnarBatch current;
-private boolean closed;
+  private boolean closed;
 
   TaskReader(ObjectStore files, ScanTask task, @Nullable Reduction reduction) {
-store = new MeteredStore(files);
+    store = new MeteredStore(files);
     readAhead =
         store.isRemote()
             ? Executors.newFixedThreadPool(READ_AHEAD_THREADS, TaskReader::daemon)
@@ -42,11 +42,14 @@ store = new MeteredStore(files);
     ReadSettings settings =
         ReadSettings.DEFAULT.withChecksums(task.spec().verifyChecksums()).withExecutor(readAhead);
     try {
-reader = reduction == null ? new ScanReader(store, task, settings, counters) : reduction.open(store, task, settings, counters);
-} catch (RuntimeException e) {
-stopReadAhead();
-throw e;
-}
+      reader =
+          reduction == null
+              ? new ScanReader(store, task, settings, counters)
+              : reduction.open(store, task, settings, counters);
+    } catch (RuntimeException e) {
+      stopReadAhead();
+      throw e;
+    }
     vectors = new BatchVectors(reader.schema());
   }
 
@@ -69,13 +72,22 @@ throw e;
   @Override
   public void close() {
     TaskContext task = TaskContext.get();
-if (!closed && task != null && !store.isRemote()) { // Spark itself counts what Hadoop reads.
-task.taskMetrics().inputMetrics().incBytesRead(store.bytes());
-}
-closed = true;
-try { reader.close(); } finally { stopReadAhead(); } }
+    if (!closed && task != null && !store.isRemote()) { // Spark itself counts what Hadoop reads.
+      task.taskMetrics().inputMetrics().incBytesRead(store.bytes());
+    }
+    closed = true;
+    try {
+      reader.close();
+    } finally {
+      stopReadAhead();
+    }
+  }
 
-private void stopReadAhead() { if (readAhead != null) { readAhead.shutdownNow(); } }
+  private void stopReadAhead() {
+    if (readAhead != null) {
+      readAhead.shutdownNow();
+    }
+  }
 
   private static Thread daemon(Runnable work) {
     Thread thread = new Thread(work, "javelin-read-ahead");

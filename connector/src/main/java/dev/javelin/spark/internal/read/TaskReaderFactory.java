@@ -1,6 +1,5 @@
 package dev.javelin.spark.internal.read;
 
-import org.jspecify.annotations.Nullable;
 import dev.javelin.format.internal.scan.Reduction;
 import dev.javelin.spark.internal.hadoop.StoreHandle;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -8,16 +7,17 @@ import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReader;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.jspecify.annotations.Nullable;
 
 /** Opens {@link ScanPartition}s on executors. */
 public final class TaskReaderFactory implements PartitionReaderFactory {
   private static final long serialVersionUID = 1L;
 
   private final StoreHandle store;
-private final byte @Nullable [] reduction;
+  private final byte @Nullable [] reduction;
 
   public TaskReaderFactory(StoreHandle store, @Nullable Reduction reduction) {
-this.reduction = reduction == null ? null : reduction.toBytes();
+    this.reduction = reduction == null ? null : reduction.toBytes();
     this.store = store;
   }
 
@@ -28,7 +28,10 @@ this.reduction = reduction == null ? null : reduction.toBytes();
 
   @Override
   public PartitionReader<ColumnarBatch> createColumnarReader(InputPartition partition) {
-    return new TaskReader(store.open(), ((ScanPartition) partition).task(), reduction == null ? null : Reduction.fromBytes(reduction));
+    return new TaskReader(
+        store.open(),
+        ((ScanPartition) partition).task(),
+        reduction == null ? null : Reduction.fromBytes(reduction));
   }
 
   @Override

@@ -110,7 +110,7 @@ public final class RowOperation implements SupportsDelta {
   @Override
   public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
     scan = table.scanOf(table.ref(), read, checked(options)).withoutRuntimeFilters();
-return scan;
+    return scan;
   }
 
   @Override

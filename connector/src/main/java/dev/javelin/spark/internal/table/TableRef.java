@@ -1,7 +1,7 @@
 package dev.javelin.spark.internal.table;
 
-import dev.javelin.format.internal.file.ReadCache;
 import dev.javelin.format.error.InvalidInputException;
+import dev.javelin.format.internal.file.ReadCache;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.manifest.Refs;
 import dev.javelin.format.internal.manifest.TableLog;
@@ -23,16 +23,22 @@ import org.jspecify.annotations.Nullable;
 public record TableRef(TableLocation location, TableLog log, @Nullable Manifest pinned) {
   private static final String CACHE_MANIFESTS = "spark.sql.lance.cacheManifests";
 
-/** Spark makes a new data source for each query, so only the class can keep this. */
-private static final ReadCache MANIFESTS = new ReadCache(Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 16));
+  /** Spark makes a new data source for each query, so only the class can keep this. */
+  private static final ReadCache MANIFESTS =
+      new ReadCache(Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 16));
 
-/** The latest version of the main branch. This reads nothing, and the table need not exist. */
+  /** The latest version of the main branch. This reads nothing, and the table need not exist. */
   public static TableRef of(String path) {
     TableLocation location = TableLocation.of(path);
     String application = SparkSession.active().sparkContext().applicationId();
     TableLog log = new TableLog(location.store(), Map.of(LanceWrite.APPLICATION_ID, application));
-    boolean cached = Options.of(Map.of(CACHE_MANIFESTS, SparkSession.active().conf().get(CACHE_MANIFESTS, "true"))).flag(CACHE_MANIFESTS).orElse(true);
-return new TableRef(location, cached ? log.withCache(MANIFESTS) : log, null); }
+    boolean cached =
+        Options.of(
+                Map.of(CACHE_MANIFESTS, SparkSession.active().conf().get(CACHE_MANIFESTS, "true")))
+            .flag(CACHE_MANIFESTS)
+            .orElse(true);
+    return new TableRef(location, cached ? log.withCache(MANIFESTS) : log, null);
+  }
 
   public TableRef onBranch(String name) {
     return new TableRef(location, log.branch(name), null);

@@ -1,7 +1,5 @@
 package dev.javelin.spark.internal.write;
 
-import org.apache.spark.sql.connector.metric.CustomTaskMetric;
-import org.apache.spark.sql.connector.metric.CustomMetric;
 import dev.javelin.format.internal.manifest.Fragment;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.write.TableWrite;
@@ -10,6 +8,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.metric.CustomMetric;
+import org.apache.spark.sql.connector.metric.CustomTaskMetric;
 import org.apache.spark.sql.connector.write.BatchWrite;
 import org.apache.spark.sql.connector.write.DataWriterFactory;
 import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
@@ -31,7 +31,7 @@ public final class LanceWrite implements Write, BatchWrite {
   private final Consumer<Manifest> afterCommit;
   private final String applicationId = SparkSession.active().sparkContext().applicationId();
   private volatile boolean committing;
-private CustomTaskMetric[] metrics = {};
+  private CustomTaskMetric[] metrics = {};
 
   /** Takes the store of the branch that {@code write} was resolved on, and the query's columns. */
   public LanceWrite(
@@ -48,12 +48,17 @@ private CustomTaskMetric[] metrics = {};
   }
 
   @Override
-public CustomMetric[] supportedCustomMetrics() { return WriteMetrics.all(); }
+  public CustomMetric[] supportedCustomMetrics() {
+    return WriteMetrics.all();
+  }
 
-@Override
-public CustomTaskMetric[] reportDriverMetrics() { return metrics.clone(); }
+  @Override
+  public CustomTaskMetric[] reportDriverMetrics() {
+    return metrics.clone();
+  }
 
-@Override public DataWriterFactory createBatchWriterFactory(PhysicalWriteInfo info) {
+  @Override
+  public DataWriterFactory createBatchWriterFactory(PhysicalWriteInfo info) {
     return tasks;
   }
 
@@ -67,7 +72,7 @@ public CustomTaskMetric[] reportDriverMetrics() { return metrics.clone(); }
   public void commit(WriterCommitMessage[] messages) {
     List<Fragment> fragments = WrittenFragments.join(messages);
     metrics = WriteMetrics.valuesOf(messages, fragments);
-committing = true;
+    committing = true;
     Manifest committed =
         write.commit(fragments, commit -> commit.properties(Map.of(APPLICATION_ID, applicationId)));
     try {

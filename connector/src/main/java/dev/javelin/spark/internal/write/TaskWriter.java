@@ -1,11 +1,11 @@
 package dev.javelin.spark.internal.write;
 
-import dev.javelin.spark.internal.hadoop.MeteredStore;
 import dev.javelin.format.internal.manifest.Fragment;
 import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.format.internal.write.FragmentWriter;
 import dev.javelin.spark.internal.convert.RowBatcher;
 import dev.javelin.spark.internal.convert.RowShape;
+import dev.javelin.spark.internal.hadoop.MeteredStore;
 import java.util.Iterator;
 import java.util.List;
 import org.apache.spark.TaskContext;
@@ -16,12 +16,12 @@ import org.apache.spark.sql.connector.write.DataWriter;
 /** One attempt at one partition. It encodes on the task's thread, into files that only it names. */
 public final class TaskWriter implements DataWriter<InternalRow> {
   private final MeteredStore store;
-private final FragmentWriter fragments;
+  private final FragmentWriter fragments;
   private final RowBatcher batcher;
   private long rows;
 
   TaskWriter(MeteredStore store, FragmentWriter fragments, Schema schema, RowShape shape) {
-this.store = store;
+    this.store = store;
     this.fragments = fragments;
     this.batcher = new RowBatcher(schema, shape, fragments::write);
   }

@@ -1,6 +1,5 @@
 package dev.javelin.spark.internal.write;
 
-import dev.javelin.spark.internal.hadoop.MeteredStore;
 import dev.javelin.format.error.LanceException;
 import dev.javelin.format.internal.file.FileVersion;
 import dev.javelin.format.internal.schema.Schema;
@@ -9,6 +8,7 @@ import dev.javelin.format.internal.write.FragmentWriter;
 import dev.javelin.format.internal.write.WriteSettings;
 import dev.javelin.format.storage.ObjectStore;
 import dev.javelin.spark.internal.convert.RowShape;
+import dev.javelin.spark.internal.hadoop.MeteredStore;
 import dev.javelin.spark.internal.hadoop.StoreHandle;
 import java.util.UUID;
 import org.apache.spark.sql.connector.write.DataWriterFactory;
@@ -46,7 +46,8 @@ public final class TaskWriterFactory implements DataWriterFactory {
   public TaskWriter createWriter(int partitionId, long taskId) {
     Schema target = SchemaCodec.fromBytes(schema);
     MeteredStore files = new MeteredStore(store.open());
-return new TaskWriter(files, new FragmentWriter(files, target, version, settings, jobId), target, shape);
+    return new TaskWriter(
+        files, new FragmentWriter(files, target, version, settings, jobId), target, shape);
   }
 
   /**

@@ -12,12 +12,12 @@ public final class WrittenFragments implements WriterCommitMessage {
   private static final long serialVersionUID = 1L;
 
   private final byte[][] fragments;
-private final long bytes;
-private final long requests;
+  private final long bytes;
+  private final long requests;
 
   public WrittenFragments(List<Fragment> fragments, long bytes, long requests) {
-this.bytes = bytes;
-this.requests = requests;
+    this.bytes = bytes;
+    this.requests = requests;
     this.fragments = fragments.stream().map(Fragment::toBytes).toArray(byte[][]::new);
   }
 
@@ -29,11 +29,15 @@ this.requests = requests;
         .toList();
   }
 
-  long bytes() { return bytes; }
+  long bytes() {
+    return bytes;
+  }
 
-long requests() { return requests; }
+  long requests() {
+    return requests;
+  }
 
-public List<Fragment> fragments() {
+  public List<Fragment> fragments() {
     return Arrays.stream(fragments).map(Fragment::fromBytes).toList();
   }
 }

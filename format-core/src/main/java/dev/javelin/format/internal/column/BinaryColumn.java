@@ -13,10 +13,10 @@ import org.jspecify.annotations.Nullable;
 public final class BinaryColumn extends Column {
   private static final int SHORT_VALUE_BYTES = 4 * Long.BYTES;
 
-/** Bounds the room that is reserved on the chance that every value is the longest. */
-private static final int MAX_EXPANDED_ROWS = 1 << 16;
+  /** Bounds the room that is reserved on the chance that every value is the longest. */
+  private static final int MAX_EXPANDED_ROWS = 1 << 16;
 
-private int[] offsets = {0};
+  private int[] offsets = {0};
   private byte[] data = {};
   private int[] keys = {};
   private @Nullable BinaryColumn dictionary;
@@ -112,46 +112,51 @@ private int[] offsets = {0};
       dictionary = null;
       size = 0;
       if (!expandShortValues(values, rows)) {
-copyRows(values, keys, 0, rows);
-} } }
+        copyRows(values, keys, 0, rows);
+      }
+    }
+  }
 
-/**
- * Expands keys into a small dictionary of short values, or returns false. Each value is stored as whole words, whose excess the next overwrites: a copy of a fixed length needs no call and no branch.
- */
-private boolean expandShortValues(BinaryColumn values, int rows) {
-if (values.size > rows / 4 || rows > MAX_EXPANDED_ROWS) {
- return false;
-}
-int[] lengths = new int[values.size];
-Arrays.setAll(lengths, values::length);
-int longest = Arrays.stream(lengths).max().orElse(0);
-if (longest > SHORT_VALUE_BYTES) {
- return false;
-}
-byte[] padded = new byte[lengths.length * SHORT_VALUE_BYTES];
-for (int key = 0; key < lengths.length; key++) {
- System.arraycopy(values.bytes(), values.start(key), padded, key * SHORT_VALUE_BYTES, lengths[key]);
-}
-long[] words = new long[padded.length / Long.BYTES];
-LittleEndian.wrap(padded, 0, padded.length).asLongBuffer().get(words);
-reserve(rows, (long) rows * longest + SHORT_VALUE_BYTES);
-byte[] out = data;
-int[] ends = offsets;
-int end = 0;
-for (int row = 0; row < rows; row++) {
- int key = keys[row];
- LittleEndian.putLong(out, end, words[4 * key]);
- if (longest > Long.BYTES) {
-  LittleEndian.putLong(out, end + 8, words[4 * key + 1]);
-  LittleEndian.putLong(out, end + 16, words[4 * key + 2]);
-  LittleEndian.putLong(out, end + 24, words[4 * key + 3]);
- }
- end += lengths[key];
- ends[row + 1] = end;
-}
-size = rows;
-return true;
-}
+  /**
+   * Expands keys into a small dictionary of short values, or returns false. Each value is stored as
+   * whole words, whose excess the next overwrites: a copy of a fixed length needs no call and no
+   * branch.
+   */
+  private boolean expandShortValues(BinaryColumn values, int rows) {
+    if (values.size > rows / 4 || rows > MAX_EXPANDED_ROWS) {
+      return false;
+    }
+    int[] lengths = new int[values.size];
+    Arrays.setAll(lengths, values::length);
+    int longest = Arrays.stream(lengths).max().orElse(0);
+    if (longest > SHORT_VALUE_BYTES) {
+      return false;
+    }
+    byte[] padded = new byte[lengths.length * SHORT_VALUE_BYTES];
+    for (int key = 0; key < lengths.length; key++) {
+      System.arraycopy(
+          values.bytes(), values.start(key), padded, key * SHORT_VALUE_BYTES, lengths[key]);
+    }
+    long[] words = new long[padded.length / Long.BYTES];
+    LittleEndian.wrap(padded, 0, padded.length).asLongBuffer().get(words);
+    reserve(rows, (long) rows * longest + SHORT_VALUE_BYTES);
+    byte[] out = data;
+    int[] ends = offsets;
+    int end = 0;
+    for (int row = 0; row < rows; row++) {
+      int key = keys[row];
+      LittleEndian.putLong(out, end, words[4 * key]);
+      if (longest > Long.BYTES) {
+        LittleEndian.putLong(out, end + 8, words[4 * key + 1]);
+        LittleEndian.putLong(out, end + 16, words[4 * key + 2]);
+        LittleEndian.putLong(out, end + 24, words[4 * key + 3]);
+      }
+      end += lengths[key];
+      ends[row + 1] = end;
+    }
+    size = rows;
+    return true;
+  }
 
   @Override
   public void appendBlanks(int count) {

@@ -1,6 +1,5 @@
 package dev.javelin.format.internal.expr;
 
-import java.util.Arrays;
 import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.internal.expr.Predicate.Constant;
 import dev.javelin.format.internal.expr.Predicate.Contains;
@@ -8,6 +7,7 @@ import dev.javelin.format.internal.expr.Predicate.InSet;
 import dev.javelin.format.internal.expr.Predicate.Junction;
 import dev.javelin.format.internal.schema.Field;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
@@ -68,18 +68,18 @@ public final class Predicates {
   }
 
   /** The values above one of the field's own {@link Keys keys}, and perhaps that one too. */
-public static Predicate aboveKey(Field field, byte[] key, boolean orEqual) {
- if (orEqual) {
-  return inSet(field, ValueSet.from(key));
- }
- if (field.kind().isVariableWidth()) {
-  return inSet(field, ValueSet.from(Arrays.copyOf(key, key.length + 1)));
- }
- byte[] next = Keys.afterPrefix(key);
- return inSet(field, ValueSet.from(next == null ? null : Arrays.copyOf(next, key.length)));
-}
+  public static Predicate aboveKey(Field field, byte[] key, boolean orEqual) {
+    if (orEqual) {
+      return inSet(field, ValueSet.from(key));
+    }
+    if (field.kind().isVariableWidth()) {
+      return inSet(field, ValueSet.from(Arrays.copyOf(key, key.length + 1)));
+    }
+    byte[] next = Keys.afterPrefix(key);
+    return inSet(field, ValueSet.from(next == null ? null : Arrays.copyOf(next, key.length)));
+  }
 
-public static Predicate startsWith(Field field, Object prefix) {
+  public static Predicate startsWith(Field field, Object prefix) {
     return inSet(field, Literals.withPrefix(Literals.bytes(text(field), prefix)));
   }
 

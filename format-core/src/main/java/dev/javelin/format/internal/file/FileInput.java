@@ -32,8 +32,8 @@ final class FileInput {
   /** The bytes that block checksums cover: none in a file without them. */
   private final long covered;
 
-/** All that comes before the footer's tail, once {@link #preload} has fetched it. */
-private volatile byte @Nullable [] head;
+  /** All that comes before the footer's tail, once {@link #preload} has fetched it. */
+  private volatile byte @Nullable [] head;
 
   private final Map<Long, byte[]> edgeBlocks = new LinkedHashMap<>();
 
@@ -49,13 +49,13 @@ private volatile byte @Nullable [] head;
   }
 
   /** Fetches the rest of a small file in one request. It is verified as it is used. */
-void preload() {
-if (head == null && footer.tailStart() > 0) {
- head = file.read(0, checkedLength(0, footer.tailStart()));
-}
-}
+  void preload() {
+    if (head == null && footer.tailStart() > 0) {
+      head = file.read(0, checkedLength(0, footer.tailStart()));
+    }
+  }
 
-long alignDown(long position) {
+  long alignDown(long position) {
     return position < covered ? position & -BLOCK_BYTES : position;
   }
 
@@ -118,9 +118,10 @@ long alignDown(long position) {
   private void readUnverified(long position, byte[] target, int offset, int length) {
     int stored = (int) Math.max(0, Math.min(length, footer.tailStart() - position));
     byte[] held = head;
-if (stored > 0 && held != null) {
-System.arraycopy(held, (int) position, target, offset, stored);
-} else if (stored > 0) { file.read(position, target, offset, stored);
+    if (stored > 0 && held != null) {
+      System.arraycopy(held, (int) position, target, offset, stored);
+    } else if (stored > 0) {
+      file.read(position, target, offset, stored);
     }
     if (stored < length) {
       int from = (int) (position + stored - footer.tailStart());

@@ -1,6 +1,5 @@
 package dev.javelin.format.internal.file;
 
-import java.util.stream.IntStream;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.Parser;
@@ -25,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
 
 /**
  * An open data file. Opening reads only its footer; the schema and each column's metadata are
@@ -35,7 +35,7 @@ public final class FileReader implements AutoCloseable {
   private static final int LOCAL_TAIL_BYTES = 8 << 10;
   private static final int REMOTE_TAIL_BYTES = 64 << 10;
   private static final int SMALL_FILE_BYTES = 4 << 20;
-private static final int PRIVATE_CACHE_BYTES = 16 << 20;
+  private static final int PRIVATE_CACHE_BYTES = 16 << 20;
   private static final int VERIFY_STEP_BYTES = 4 << 20;
 
   /** About how much larger a message is on the heap than in the file. */
@@ -167,22 +167,26 @@ private static final int PRIVATE_CACHE_BYTES = 16 << 20;
   }
 
   /**
- * Says that these columns are about to be read in full. If they are most of a small remote file, one request for all of it takes the place of one for each column.
- */
-public void willScan(IntStream columns) {
-if (remote && size() <= SMALL_FILE_BYTES) {
- long wanted = named(() -> columns.mapToLong(this::storedBytes).sum());
- if (wanted > size() / 2) {
-  input.preload();
- }
-}
-}
+   * Says that these columns are about to be read in full. If they are most of a small remote file,
+   * one request for all of it takes the place of one for each column.
+   */
+  public void willScan(IntStream columns) {
+    if (remote && size() <= SMALL_FILE_BYTES) {
+      long wanted = named(() -> columns.mapToLong(this::storedBytes).sum());
+      if (wanted > size() / 2) {
+        input.preload();
+      }
+    }
+  }
 
-private long storedBytes(int column) {
-return column(column).getPagesList().stream().flatMap(page -> page.getBufferSizesList().stream()).mapToLong(size -> size).sum();
-}
+  private long storedBytes(int column) {
+    return column(column).getPagesList().stream()
+        .flatMap(page -> page.getBufferSizesList().stream())
+        .mapToLong(size -> size)
+        .sum();
+  }
 
-/** Reads the whole file and checks it against its checksums. False if it has none in use. */
+  /** Reads the whole file and checks it against its checksums. False if it has none in use. */
   public boolean verify() {
     if (footer.checksums == null) {
       return false;

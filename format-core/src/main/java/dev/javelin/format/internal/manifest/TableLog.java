@@ -1,15 +1,14 @@
 package dev.javelin.format.internal.manifest;
 
-import java.util.function.Supplier;
-import java.nio.ByteBuffer;
-import dev.javelin.format.internal.file.ReadCache;
 import com.google.protobuf.ByteString;
 import dev.javelin.format.error.CorruptDataException;
 import dev.javelin.format.error.MissingFileException;
 import dev.javelin.format.error.TableExistsException;
 import dev.javelin.format.error.TableNotFoundException;
+import dev.javelin.format.internal.file.ReadCache;
 import dev.javelin.format.storage.FileStatus;
 import dev.javelin.format.storage.ObjectStore;
+import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -18,11 +17,12 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The versions of a table's main branch, or of one other branch. It never answers from memory alone, and is safe
- * for use by several threads.
+ * The versions of a table's main branch, or of one other branch. It never answers from memory
+ * alone, and is safe for use by several threads.
  *
  * <p>The latest version is found from the names in {@code _versions}. The hint file is not used:
  * older writers leave it stale, and probing onward from it would stop at a gap left by cleanup.
@@ -32,15 +32,15 @@ public final class TableLog {
   public static final String MAIN = "main";
 
   /** About what a cached manifest and its key take. */
-private static final long HEAP_PER_STORED_BYTE = 10;
+  private static final long HEAP_PER_STORED_BYTE = 10;
 
-private record Content(String location, ByteBuffer bytes) {}
+  private record Content(String location, ByteBuffer bytes) {}
 
-private final ObjectStore root;
+  private final ObjectStore root;
   private final ObjectStore store;
   private final @Nullable String branch;
   private final Map<String, String> commitProperties;
-private final @Nullable ReadCache manifests;
+  private final @Nullable ReadCache manifests;
 
   /** What the last listing showed; only a guess, until there has been one. */
   private volatile ManifestNaming naming = ManifestNaming.V2;
@@ -56,8 +56,11 @@ private final @Nullable ReadCache manifests;
   }
 
   private TableLog(
-      ObjectStore root, @Nullable String branch, Map<String, String> commitProperties, @Nullable ReadCache manifests) {
-this.manifests = manifests;
+      ObjectStore root,
+      @Nullable String branch,
+      Map<String, String> commitProperties,
+      @Nullable ReadCache manifests) {
+    this.manifests = manifests;
     this.root = root;
     this.commitProperties = Map.copyOf(commitProperties);
     this.branch = branch;
@@ -68,14 +71,19 @@ this.manifests = manifests;
   public TableLog branch(@Nullable String name) {
     return new TableLog(
         root,
-        name == null || name.equals(MAIN) ? null : RefNames.checkBranch(name), commitProperties, manifests); }
+        name == null || name.equals(MAIN) ? null : RefNames.checkBranch(name),
+        commitProperties,
+        manifests);
+  }
 
-/**
- * This log, sharing parsed manifests through a cache. Entries are found by the bytes that were just read, because a table that is dropped and made again repeats its version numbers, and may repeat sizes and modification times.
- */
-public TableLog withCache(ReadCache cache) {
- return new TableLog(root, branch, commitProperties, cache);
-}
+  /**
+   * This log, sharing parsed manifests through a cache. Entries are found by the bytes that were
+   * just read, because a table that is dropped and made again repeats its version numbers, and may
+   * repeat sizes and modification times.
+   */
+  public TableLog withCache(ReadCache cache) {
+    return new TableLog(root, branch, commitProperties, cache);
+  }
 
   /** What the record of every commit through this log says, such as who made it. */
   public Map<String, String> commitProperties() {
@@ -325,11 +333,17 @@ public TableLog withCache(ReadCache cache) {
   }
 
   private Manifest decode(byte[] bytes) {
- Supplier<Manifest> parse = () -> ManifestFile.decode(bytes, location());
- return manifests == null ? parse.get() : manifests.get(new Content(location(), ByteBuffer.wrap(bytes)), Manifest.class, parse, parsed -> HEAP_PER_STORED_BYTE * bytes.length);
-}
+    Supplier<Manifest> parse = () -> ManifestFile.decode(bytes, location());
+    return manifests == null
+        ? parse.get()
+        : manifests.get(
+            new Content(location(), ByteBuffer.wrap(bytes)),
+            Manifest.class,
+            parse,
+            parsed -> HEAP_PER_STORED_BYTE * bytes.length);
+  }
 
-private void checkBranchExists() {
+  private void checkBranchExists() {
     if (branch != null) {
       new Refs(this).branch(branch);
     }

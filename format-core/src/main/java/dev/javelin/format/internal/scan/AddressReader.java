@@ -139,7 +139,7 @@ final class AddressReader implements BatchSource {
         from = end;
       }
       open.forEach(FragmentFiles::startReads);
-return runs.stream().allMatch(run -> read(run, rows));
+      return runs.stream().allMatch(run -> read(run, rows));
     } finally {
       open.forEach(FragmentFiles::close);
     }

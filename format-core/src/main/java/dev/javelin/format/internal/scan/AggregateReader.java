@@ -114,7 +114,9 @@ final class AggregateReader implements BatchSource {
     return count;
   }
 
-  /** A key has lost the sign of a zero, so the value is read from the first row that has the key. */
+  /**
+   * A key has lost the sign of a zero, so the value is read from the first row that has the key.
+   */
   private void appendExtreme(ScanTask rows, Part part, Column out) {
     LeadingKeys keys = new LeadingKeys(field(part), part.function() == Function.MAX, 1);
     keys.search(store, rows, settings);
@@ -126,7 +128,8 @@ final class AggregateReader implements BatchSource {
     ScanTask narrowed = rows.withPieces(List.of(holder));
     try (ScanReader reader = scan(narrowed, Schema.of(field(part)), keys.reached(), 1)) {
       if (!reader.next()) {
-        throw new IllegalStateException("A value of " + field(part).name() + " was read only once.");
+        throw new IllegalStateException(
+            "A value of " + field(part).name() + " was read only once.");
       }
       out.append(reader.batch().column(0), 0, 1);
     }

@@ -60,12 +60,12 @@ final class ColumnGroup {
   }
 
   void open() {
-for (int i = 0; i < readers.length; i++) {
-  reader(i);
-}
-}
+    for (int i = 0; i < readers.length; i++) {
+      reader(i);
+    }
+  }
 
-void willScan(int firstRow, int lastRow) {
+  void willScan(int firstRow, int lastRow) {
     for (int i = 0; i < readers.length; i++) {
       reader(i).willScan(firstRow, lastRow - firstRow + 1);
     }

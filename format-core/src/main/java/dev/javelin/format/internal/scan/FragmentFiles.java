@@ -1,6 +1,5 @@
 package dev.javelin.format.internal.scan;
 
-import org.jspecify.annotations.Nullable;
 import dev.javelin.format.error.CorruptDataException;
 import dev.javelin.format.internal.blob.BlobFiles;
 import dev.javelin.format.internal.blob.Blobs;
@@ -23,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** The files of one fragment, each opened when it is first needed. */
@@ -35,7 +35,7 @@ final class FragmentFiles implements AutoCloseable {
   private final ReadSettings settings;
   private final Map<DataFile, Open> open = new HashMap<>();
   private final Map<DataFile, Optional<FileStatistics>> statistics = new HashMap<>();
-private @Nullable RoaringBitmap deletions;
+  private @Nullable RoaringBitmap deletions;
 
   FragmentFiles(ObjectStore store, FileLocator locator, Fragment fragment, ReadSettings settings) {
     this.store = store;
@@ -49,24 +49,33 @@ private @Nullable RoaringBitmap deletions;
   }
 
   /** Not to be changed. */
-RoaringBitmap deletions() {
- if (deletions == null) {
-  deletions = Deletions.read(store, locator, fragment);
- }
- return deletions;
-}
+  RoaringBitmap deletions() {
+    if (deletions == null) {
+      deletions = Deletions.read(store, locator, fragment);
+    }
+    return deletions;
+  }
 
-/** Says that nearly all rows of these fields, whose readers are open, are about to be read. */
-void willScan(List<Field> fields) {
-if (store.isRemote()) {
-open.values().forEach(opened -> opened.reader().willScan(fields.stream().flatMap(Field::flatten).mapToInt(field -> opened.indices().columnOf(field.id())).filter(column -> column >= 0)));
-}
-}
+  /** Says that nearly all rows of these fields, whose readers are open, are about to be read. */
+  void willScan(List<Field> fields) {
+    if (store.isRemote()) {
+      open.values()
+          .forEach(
+              opened ->
+                  opened
+                      .reader()
+                      .willScan(
+                          fields.stream()
+                              .flatMap(Field::flatten)
+                              .mapToInt(field -> opened.indices().columnOf(field.id()))
+                              .filter(column -> column >= 0)));
+    }
+  }
 
-/** Starts the requests for what the columns of every open file were told is coming. */
-void startReads() {
- open.values().forEach(opened -> opened.reader().readAhead().runDeferred());
-}
+  /** Starts the requests for what the columns of every open file were told is coming. */
+  void startReads() {
+    open.values().forEach(opened -> opened.reader().readAhead().runDeferred());
+  }
 
   /** A reader of a field whose every projected part is in this file. */
   FieldReader field(DataFile file, Field projected) {

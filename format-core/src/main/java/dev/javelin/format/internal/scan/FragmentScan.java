@@ -1,11 +1,11 @@
 package dev.javelin.format.internal.scan;
 
-import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.format.internal.column.Batch;
 import dev.javelin.format.internal.column.Column;
 import dev.javelin.format.internal.expr.Predicate;
 import dev.javelin.format.internal.expr.Predicates;
 import dev.javelin.format.internal.schema.Field;
+import dev.javelin.format.internal.schema.Schema;
 import java.util.ArrayList;
 import java.util.List;
 import org.roaringbitmap.RoaringBitmap;
@@ -16,12 +16,12 @@ import org.roaringbitmap.RoaringBitmap;
  */
 final class FragmentScan {
   private final FragmentFiles files;
-private final RowSelector selector;
+  private final RowSelector selector;
   private final ColumnGroup fetched;
   private final List<Field> projection;
   private final int batchRows;
   private final boolean readsMostRows;
-private final boolean allRowsMatch;
+  private final boolean allRowsMatch;
   private final RoaringBitmap rows;
   private boolean announced;
   private int consumed;
@@ -33,11 +33,11 @@ private final boolean allRowsMatch;
       long limit,
       ScanCounters counters) {
     this.files = files;
-ScanSpec spec = task.spec();
+    ScanSpec spec = task.spec();
     ZonePruner zones = new ZonePruner(files, spec.useStatistics() ? task.columns() : Schema.of());
     RoaringBitmap candidates = RoaringBitmap.and(planned, zones.mayMatch(spec.predicate()));
     counters.addFragment(planned.getCardinality(), candidates.getCardinality());
-if (!candidates.isEmpty()) {
+    if (!candidates.isEmpty()) {
       candidates.andNot(files.deletions());
     }
     List<Predicate> undecided = new ArrayList<>();
@@ -51,7 +51,7 @@ if (!candidates.isEmpty()) {
     projection = spec.projection().fields();
     batchRows = spec.batchRows();
     allRowsMatch = undecided.isEmpty();
-readsMostRows = allRowsMatch && ColumnGroup.isDense(rows);
+    readsMostRows = allRowsMatch && ColumnGroup.isDense(rows);
     FieldReaders readers = new FieldReaders(files, task.columns());
     selector = new RowSelector(readers, rows, Predicates.and(undecided), spec);
     fetched =
@@ -60,20 +60,20 @@ readsMostRows = allRowsMatch && ColumnGroup.isDense(rows);
   }
 
   /** Reads the footers of the files that are certain to be needed. */
-void openColumns() {
- if (allRowsMatch && !rows.isEmpty()) {
-   fetched.open();
- }
-}
+  void openColumns() {
+    if (allRowsMatch && !rows.isEmpty()) {
+      fetched.open();
+    }
+  }
 
-/** Selects the first rows and starts the requests for their values. */
-void prefetch(long limit) {
- if (select(limit)) {
-   files.startReads();
- }
-}
+  /** Selects the first rows and starts the requests for their values. */
+  void prefetch(long limit) {
+    if (select(limit)) {
+      files.startReads();
+    }
+  }
 
-/** Fills an empty batch with at most {@code limit} rows; false if no row is left. */
+  /** Fills an empty batch with at most {@code limit} rows; false if no row is left. */
   boolean fill(Batch batch, long limit) {
     if (consumed == selector.count() && !select(limit)) {
       return false;
@@ -106,10 +106,10 @@ void prefetch(long limit) {
     int count = (int) Math.min(limit, selector.count());
     if (readsMostRows) {
       if (!announced) {
-if (rows.getCardinality() > files.fragment().physicalRows() / 2) {
-fetched.open();
-files.willScan(projection);
-}
+        if (rows.getCardinality() > files.fragment().physicalRows() / 2) {
+          fetched.open();
+          files.willScan(projection);
+        }
         fetched.willScan(rows.first(), rows.last());
       }
       announced = true;

@@ -62,16 +62,17 @@ final class LeadingKeys {
   }
 
   boolean foundAll() {
-return worstFirst.size() == wanted;
-}
+    return worstFirst.size() == wanted;
+  }
 
-/** When one key is wanted: the first piece that holds it, or null if there are only nulls. */
+  /** When one key is wanted: the first piece that holds it, or null if there are only nulls. */
   @Nullable FragmentRows lastImproved() {
     return lastImproved;
   }
 
   private Predicate aheadOfLast(boolean orEqual) {
-    if (!foundAll()) { return Predicates.isNull(field).not();
+    if (!foundAll()) {
+      return Predicates.isNull(field).not();
     }
     return descending
         ? Predicates.aboveKey(field, worstFirst.element(), orEqual)

@@ -21,8 +21,9 @@ public record ScanSpec(
     long limit,
     int batchRows,
     boolean verifyChecksums,
-    boolean useIndexes, boolean useStatistics) {
- public static final int DEFAULT_BATCH_ROWS = 8192;
+    boolean useIndexes,
+    boolean useStatistics) {
+  public static final int DEFAULT_BATCH_ROWS = 8192;
 
   public static ScanSpec of(Schema projection) {
     return new ScanSpec(
@@ -30,37 +31,44 @@ public record ScanSpec(
   }
 
   public ScanSpec withProjection(Schema projection) {
-    return new ScanSpec(projection, predicate, limit, batchRows, verifyChecksums, useIndexes, useStatistics);
+    return new ScanSpec(
+        projection, predicate, limit, batchRows, verifyChecksums, useIndexes, useStatistics);
   }
 
   public ScanSpec withPredicate(Predicate predicate) {
-    return new ScanSpec(projection, predicate, limit, batchRows, verifyChecksums, useIndexes, useStatistics);
+    return new ScanSpec(
+        projection, predicate, limit, batchRows, verifyChecksums, useIndexes, useStatistics);
   }
 
   public ScanSpec withLimit(long limit) {
-    return new ScanSpec(projection, predicate, limit, batchRows, verifyChecksums, useIndexes, useStatistics);
+    return new ScanSpec(
+        projection, predicate, limit, batchRows, verifyChecksums, useIndexes, useStatistics);
   }
 
   public ScanSpec withBatchRows(int batchRows) {
-    return new ScanSpec(projection, predicate, limit, batchRows, verifyChecksums, useIndexes, useStatistics);
+    return new ScanSpec(
+        projection, predicate, limit, batchRows, verifyChecksums, useIndexes, useStatistics);
   }
 
   public ScanSpec withChecksums(boolean verifyChecksums) {
-    return new ScanSpec(projection, predicate, limit, batchRows, verifyChecksums, useIndexes, useStatistics);
+    return new ScanSpec(
+        projection, predicate, limit, batchRows, verifyChecksums, useIndexes, useStatistics);
   }
 
   public ScanSpec withIndexes(boolean useIndexes) {
-    return new ScanSpec(projection, predicate, limit, batchRows, verifyChecksums, useIndexes, useStatistics);
+    return new ScanSpec(
+        projection, predicate, limit, batchRows, verifyChecksums, useIndexes, useStatistics);
   }
 
   public ScanSpec withStatistics(boolean useStatistics) {
- return new ScanSpec(projection, predicate, limit, batchRows, verifyChecksums, useIndexes, useStatistics);
-}
+    return new ScanSpec(
+        projection, predicate, limit, batchRows, verifyChecksums, useIndexes, useStatistics);
+  }
 
-void write(Wire.Writer out) {
+  void write(Wire.Writer out) {
     PredicateCodec.write(out.putBytes(SchemaCodec.toBytes(projection)), predicate);
     out.putLong(limit).putInt(batchRows).putFlag(verifyChecksums).putFlag(useIndexes);
-out.putFlag(useStatistics);
+    out.putFlag(useStatistics);
   }
 
   static ScanSpec read(Wire.Reader in) {
@@ -70,6 +78,7 @@ out.putFlag(useStatistics);
         in.getLong(),
         in.getInt(),
         in.getFlag(),
-        in.getFlag(), in.getFlag());
+        in.getFlag(),
+        in.getFlag());
   }
 }

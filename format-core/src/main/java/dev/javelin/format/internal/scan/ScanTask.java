@@ -34,11 +34,11 @@ public record ScanTask(
   }
 
   /** Another scan of these rows, which touches no other columns. */
-public ScanTask withSpec(ScanSpec other) {
- return new ScanTask(other, columns, locator, pieces, estimatedBytes);
-}
+  public ScanTask withSpec(ScanSpec other) {
+    return new ScanTask(other, columns, locator, pieces, estimatedBytes);
+  }
 
-public byte[] toBytes() {
+  public byte[] toBytes() {
     Wire.Writer out = new Wire.Writer();
     spec.write(out);
     return out.putBytes(SchemaCodec.toBytes(columns))

@@ -10,8 +10,9 @@ import dev.javelin.format.storage.ObjectStore;
 import java.util.List;
 
 /**
- * Leaves out rows that cannot be among the first {@code count} of an order that starts with a field.
- * The others stay in stored order, ties included, so a later sort ends as it would have without this.
+ * Leaves out rows that cannot be among the first {@code count} of an order that starts with a
+ * field. The others stay in stored order, ties included, so a later sort ends as it would have
+ * without this.
  */
 public record TopRows(int fieldId, boolean descending, boolean nullsFirst, int count)
     implements Reduction {
@@ -26,7 +27,8 @@ public record TopRows(int fieldId, boolean descending, boolean nullsFirst, int c
         nullsFirst || !keys.foundAll()
             ? Predicates.or(List.of(keys.reached(), Predicates.isNull(field)))
             : keys.reached();
-    ScanSpec spec = task.spec().withPredicate(Predicates.and(List.of(task.spec().predicate(), kept)));
+    ScanSpec spec =
+        task.spec().withPredicate(Predicates.and(List.of(task.spec().predicate(), kept)));
     return new ScanReader(store, task.withSpec(spec), settings, counters);
   }
 

@@ -1,0 +1,65 @@
+package dev.javelin.bench;
+
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * Runs the benchmarks that its arguments name, or all. Each gets a JVM of its own, so that none
+ * inherits another's heap or compiled code, and prints Markdown.
+ */
+public final class Benchmarks {
+  private record Entry(String name, Class<?> main, String heap) {}
+
+  private static final List<Entry> ALL =
+      List.of(
+          new Entry("spark", SparkBenchmark.class, "4g"),
+          new Entry("arrow", ArrowBenchmark.class, "2g"),
+          new Entry("scale", ScaleBenchmark.class, "1g"),
+          new Entry("chunks", ParallelChunksBenchmark.class, "4g"),
+          new Entry("index", IndexLookupBenchmark.class, "256m"),
+          new Entry("updates", UpdateBenchmark.class, "4g"),
+          new Entry("compaction", CompactionBenchmark.class, "2g"));
+
+  private Benchmarks() {}
+
+  public static void main(String[] args) throws IOException, InterruptedException {
+    List<String> known = ALL.stream().map(Entry::name).toList();
+    List<String> names =
+        Arrays.stream(String.join(",", args).split(","))
+            .map(String::strip)
+            .filter(name -> !name.isEmpty() && !name.equals("all"))
+            .toList();
+    if (!known.containsAll(names)) {
+      System.err.println("Cannot run " + names + ". The benchmarks are " + known + ".");
+      System.exit(2);
+    }
+    if (!Settings.FLIGHTS.isEmpty() && !Files.exists(Path.of(Settings.FLIGHTS))) {
+      System.err.println("There is no flights file at " + Settings.FLIGHTS + ".");
+      System.exit(2);
+    }
+    boolean failed = false;
+    for (Entry entry : ALL) {
+      if (names.isEmpty() || names.contains(entry.name())) {
+        System.out.printf("%n## %s%s%n%n", entry.name(), Settings.QUICK ? " (quick)" : "");
+        failed |= run(entry) != 0;
+      }
+    }
+    System.exit(failed ? 1 : 0);
+  }
+
+  private static int run(Entry entry) throws IOException, InterruptedException {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
+    command.add("-Xmx" + entry.heap());
+    command.addAll(List.of("-cp", System.getProperty("java.class.path"), entry.main().getName()));
+    Process process = new ProcessBuilder(command).inheritIO().start();
+    Runtime.getRuntime().addShutdownHook(new Thread(process::destroy));
+    return process.waitFor();
+  }
+}
