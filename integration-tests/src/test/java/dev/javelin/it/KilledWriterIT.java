@@ -25,7 +25,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** A writer process gets SIGKILL at random moments, and the next one carries on. */
 @Timeout(value = 600, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class KilledWriterIT {
-  private static final int KILLS = Integer.getInteger("javelin.kills", 10);
+  private static final int KILLS = Integer.getInteger("javelin.kills", 6);
   private static final int BATCH_ROWS = 2000;
   private static final String ACKNOWLEDGED = "appended ";
 

@@ -33,6 +33,7 @@ import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -92,6 +93,7 @@ class BadBytesTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"2.0", "2.2"})
+  @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
   void theDeepestColumnIsWrittenAndRead(String version) {
     Object value = 7;
     for (int level = 1; level < SchemaLimits.MAX_DEPTH; level++) {

@@ -87,6 +87,9 @@ public final class Schemas {
 
   private static String describeType(Field field, boolean full) {
     ArrowType type = field.getType();
+    if (type instanceof ArrowType.Struct) {
+      return "struct<" + describe(field.getChildren(), full) + ">";
+    }
     List<Field> children =
         type instanceof ArrowType.Map
             ? field.getChildren().get(0).getChildren()
@@ -99,7 +102,6 @@ public final class Schemas {
       return "timestamp_%s(%s)".formatted(UNITS.get(t.getUnit().ordinal()), t.getTimezone());
     }
     return switch (type.getTypeID()) {
-      case Struct -> "struct<" + describe(children, full) + ">";
       case List -> "list" + items;
       case LargeList -> "large_list" + items;
       case Map -> "map" + items;
