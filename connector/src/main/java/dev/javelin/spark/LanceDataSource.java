@@ -7,6 +7,8 @@ import dev.javelin.spark.internal.catalog.PathCatalog;
 import dev.javelin.spark.internal.catalog.PathIdentifier;
 import dev.javelin.spark.internal.convert.SparkTypes;
 import dev.javelin.spark.internal.options.OptionKeys;
+import dev.javelin.spark.internal.options.StreamOptions;
+import dev.javelin.spark.internal.table.ChangeStreamTable;
 import dev.javelin.spark.internal.table.PathTarget;
 import dev.javelin.spark.internal.table.SparkTable;
 import dev.javelin.spark.internal.table.StagedSparkTable;
@@ -83,9 +85,11 @@ public final class LanceDataSource implements DataSourceRegister, SupportsCatalo
     Options options = Options.of(properties);
     TableRef ref = ref(options).select(options);
     Manifest manifest = ref.pinned() == null ? ref.log().findLatest() : ref.pinned();
-    return manifest == null
-        ? new PathTarget(ref, schema)
-        : new SparkTable(ref.toString(), ref, manifest);
+    if (manifest == null) {
+      return new PathTarget(ref, schema);
+    }
+    SparkTable table = new SparkTable(ref.toString(), ref, manifest);
+    return StreamOptions.readsChangeFeed(options) ? new ChangeStreamTable(table) : table;
   }
 
   private static TableRef ref(Options options) {

@@ -25,6 +25,8 @@ public final class LanceExtensions implements SparkSessionExtensionsProvider {
     spark.injectHintResolutionRule(session -> PlanRule.perNode("LanceReads", NamedReads::redirect));
     spark.injectHintResolutionRule(session -> PlanRule.perNode("LanceSchemas", UserSchemas::apply));
     spark.injectHintResolutionRule(session -> PlanRule.perNode("LanceWrites", WritesByName::adapt));
+    spark.injectHintResolutionRule(
+        session -> PlanRule.perNode("LanceChangeStreams", NamedChangeStreams::resolve));
     spark.injectResolutionRule(session -> PlanRule.perNode("LanceDdl", MetastoreDdl::redirect));
     spark.injectResolutionRule(
         session -> PlanRule.perNode("LanceViewTargets", RowChangePlans::unwrapTarget));

@@ -28,6 +28,8 @@ public final class OptionKeys {
           "comment",
           "checkpointLocation",
           "queryName",
+          "streamingQueryId",
+          "lance.streaming.dedupe.lookback.versions",
           "block_size",
           "index_cache_size",
           "metadata_cache_size",
@@ -39,7 +41,13 @@ public final class OptionKeys {
 
   /** One list for reads and writes, so that one map of options can serve both. */
   public static final List<String> ALL =
-      Stream.of(VERSIONS, ReadOptions.KEYS, TableWrite.KEYS, List.of(UpdateMode.KEY), IGNORED)
+      Stream.of(
+              VERSIONS,
+              ReadOptions.KEYS,
+              StreamOptions.KEYS,
+              TableWrite.KEYS,
+              List.of(UpdateMode.KEY),
+              IGNORED)
           .flatMap(List::stream)
           .toList();
 

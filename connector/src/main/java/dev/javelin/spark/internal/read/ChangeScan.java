@@ -12,6 +12,7 @@ import dev.javelin.spark.internal.vector.BatchVectors;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.LongFunction;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.read.Batch;
 import org.apache.spark.sql.connector.read.InputPartition;
@@ -61,14 +62,7 @@ public final class ChangeScan implements Scan, Batch {
   @Override
   public synchronized InputPartition[] planInputPartitions() {
     if (partitions == null) {
-      SQLConf settings = SQLConf.get();
-      List<ChangeTask> tasks = feed.plan(spec, settings.filesMaxPartitionBytes());
-      long total = tasks.stream().mapToLong(ChangeTask::estimatedBytes).sum();
-      long share = ScanPartition.splitBytes(total, tasks.size());
-      if (tasks.stream().anyMatch(task -> task.estimatedBytes() > share)) {
-        tasks = feed.plan(spec, share);
-      }
-      partitions = pack(tasks, share, settings.filesOpenCostInBytes());
+      partitions = partitions(spec, bytes -> feed.plan(spec, bytes));
     }
     return partitions;
   }
@@ -78,7 +72,24 @@ public final class ChangeScan implements Scan, Batch {
     return new Readers(store);
   }
 
-  private InputPartition[] pack(List<ChangeTask> tasks, long share, long openCost) {
+  /** Partitions for {@link #readers}, of the tasks that {@code plan} makes for a split size. */
+  public static InputPartition[] partitions(ScanSpec spec, LongFunction<List<ChangeTask>> plan) {
+    SQLConf settings = SQLConf.get();
+    List<ChangeTask> tasks = plan.apply(settings.filesMaxPartitionBytes());
+    long total = tasks.stream().mapToLong(ChangeTask::estimatedBytes).sum();
+    long share = ScanPartition.splitBytes(total, tasks.size());
+    if (tasks.stream().anyMatch(task -> task.estimatedBytes() > share)) {
+      tasks = plan.apply(share);
+    }
+    return pack(spec, tasks, share, settings.filesOpenCostInBytes());
+  }
+
+  public static PartitionReaderFactory readers(StoreHandle store) {
+    return new Readers(store);
+  }
+
+  private static InputPartition[] pack(
+      ScanSpec spec, List<ChangeTask> tasks, long share, long openCost) {
     List<List<ChangeTask>> groups = new ArrayList<>();
     long bytes = 0;
     for (ChangeTask task : tasks) {

@@ -23,6 +23,7 @@ import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.connector.read.Statistics;
 import org.apache.spark.sql.connector.read.SupportsReportStatistics;
 import org.apache.spark.sql.connector.read.SupportsRuntimeV2Filtering;
+import org.apache.spark.sql.connector.read.streaming.MicroBatchStream;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +38,7 @@ public final class LanceScan
   private final @Nullable Reduction reduction;
   private final String pushed;
   private final boolean filterable;
+  private final Streams streams;
   private final ScanTask whole;
 
   /**
@@ -53,13 +55,15 @@ public final class LanceScan
       @Nullable Reduction reduction,
       StructType output,
       String pushed,
-      boolean filterable) {
+      boolean filterable,
+      Streams streams) {
     this.source = source;
     this.spec = spec;
     this.output = output;
     this.reduction = reduction;
     this.pushed = pushed;
     this.filterable = filterable;
+    this.streams = streams;
     this.whole = ScanPlanner.single(source.log(), source.manifest(), spec);
   }
 
@@ -79,6 +83,12 @@ public final class LanceScan
   @Override
   public Batch toBatch() {
     return this;
+  }
+
+  @Override
+  public MicroBatchStream toMicroBatchStream(String checkpoint) {
+    plannedFragments = source.manifest().fragments().size(); // A stream prunes none.
+    return streams.open(this, checkpoint);
   }
 
   @Override

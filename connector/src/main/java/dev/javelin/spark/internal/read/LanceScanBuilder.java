@@ -49,6 +49,7 @@ public final class LanceScanBuilder
   private @Nullable Reduction reduction;
   private String reductionText = "";
   private boolean runtimeFilters;
+  private Streams streams = Streams.NONE;
   private @Nullable LanceScan built;
 
   /** {@code analyzed} is the table's schema when the query was analyzed. */
@@ -62,6 +63,11 @@ public final class LanceScanBuilder
   /** For a statement that plans its write by the tasks that the scan has before it runs. */
   public LanceScanBuilder withoutRuntimeFilters() {
     runtimeFilters = false;
+    return this;
+  }
+
+  public LanceScanBuilder streamingBy(Streams streams) {
+    this.streams = streams;
     return this;
   }
 
@@ -163,7 +169,7 @@ public final class LanceScanBuilder
     boolean filterable = runtimeFilters && reduction == null && limit == Long.MAX_VALUE;
     built =
         new LanceScan(
-            source, spec, reduction, new StructType(output), describePushed(), filterable);
+            source, spec, reduction, new StructType(output), describePushed(), filterable, streams);
     return built;
   }
 
@@ -179,7 +185,7 @@ public final class LanceScanBuilder
       output = output.add(field.name(), SparkTypes.sqlTypeOf(field), field.nullable());
     }
     ScanSpec spec = options.scanOf(read).withPredicate(predicate);
-    return new LanceScan(source, spec, aggregates, output, describePushed(), false);
+    return new LanceScan(source, spec, aggregates, output, describePushed(), false, Streams.NONE);
   }
 
   private String describePushed() {

@@ -34,8 +34,12 @@ public final class ChangesTable implements SupportsRead {
     this.last = last;
     this.from = from;
     feed = new ChangeFeed(last.log(), from, last.manifest());
+    checkNames(last.manifest().schema());
+  }
+
+  static void checkNames(Schema stored) {
     for (Field added : List.of(ChangeFeed.CHANGE_TYPE, ChangeFeed.COMMIT_VERSION)) {
-      if (Schema.find(last.manifest().schema().fields(), added.name()).isPresent()) {
+      if (Schema.find(stored.fields(), added.name()).isPresent()) {
         throw new InvalidInputException(
             "The change feed adds a column %s, and the table has one. Rename the table's."
                 .formatted(added.name()));

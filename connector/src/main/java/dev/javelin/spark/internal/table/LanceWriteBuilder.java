@@ -7,6 +7,7 @@ import dev.javelin.format.internal.write.TableWrite;
 import dev.javelin.spark.internal.convert.ColumnProperties;
 import dev.javelin.spark.internal.convert.IncomingSchemas;
 import dev.javelin.spark.internal.options.OptionKeys;
+import dev.javelin.spark.internal.streaming.EpochWrite;
 import dev.javelin.spark.internal.write.ExclusiveInsert;
 import dev.javelin.spark.internal.write.LanceWrite;
 import java.util.List;
@@ -16,6 +17,7 @@ import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.SupportsOverwriteV2;
 import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.connector.write.WriteBuilder;
+import org.apache.spark.sql.connector.write.streaming.StreamingWrite;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +28,7 @@ final class LanceWriteBuilder implements SupportsOverwriteV2 {
   private final TableRef ref;
   private final StructType rows;
   private final Options options;
+  private final String queryId;
   private final boolean keepColumns;
   private final @Nullable Manifest statementVersion;
   private boolean overwrite;
@@ -39,6 +42,7 @@ final class LanceWriteBuilder implements SupportsOverwriteV2 {
     this.options = OptionKeys.checked(info.options().asCaseSensitiveMap());
     this.ref = ref.select(options);
     this.rows = info.schema();
+    this.queryId = info.queryId();
     this.keepColumns = keepColumns;
     this.statementVersion = this.ref.equals(ref) ? statementVersion : null;
   }
@@ -93,6 +97,11 @@ final class LanceWriteBuilder implements SupportsOverwriteV2 {
         write,
         ref.location().handleFor(ref.log()),
         rows,
-        committed -> CachedPlans.refresh(ref, committed));
+        committed -> CachedPlans.refresh(ref, committed)) {
+      @Override
+      public StreamingWrite toStreaming() {
+        return new EpochWrite(this, queryId, base, overwrite);
+      }
+    };
   }
 }

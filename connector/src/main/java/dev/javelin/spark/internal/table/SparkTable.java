@@ -1,5 +1,6 @@
 package dev.javelin.spark.internal.table;
 
+import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.internal.change.FilterDeletion;
 import dev.javelin.format.internal.commit.Committer;
 import dev.javelin.format.internal.manifest.Manifest;
@@ -8,9 +9,11 @@ import dev.javelin.format.internal.scan.MetadataColumn;
 import dev.javelin.spark.internal.convert.SparkTypes;
 import dev.javelin.spark.internal.options.OptionKeys;
 import dev.javelin.spark.internal.options.ReadOptions;
+import dev.javelin.spark.internal.options.StreamOptions;
 import dev.javelin.spark.internal.read.LanceScanBuilder;
 import dev.javelin.spark.internal.read.ScanColumns;
 import dev.javelin.spark.internal.read.ScanSource;
+import dev.javelin.spark.internal.streaming.LanceStream;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.Map;
@@ -108,6 +111,8 @@ public final class SparkTable
     return EnumSet.of(
         TableCapability.BATCH_READ,
         TableCapability.BATCH_WRITE,
+        TableCapability.MICRO_BATCH_READ,
+        TableCapability.STREAMING_WRITE,
         TableCapability.TRUNCATE,
         TableCapability.OVERWRITE_BY_FILTER);
   }
@@ -122,10 +127,28 @@ public final class SparkTable
   @Override
   public LanceScanBuilder newScanBuilder(CaseInsensitiveStringMap given) {
     Options options = OptionKeys.checked(given.asCaseSensitiveMap());
+    if (StreamOptions.readsChangeFeed(options)) {
+      throw new InvalidInputException(
+          "readChangeFeed is an option of readStream. For a range of versions, query lance_changes.");
+    }
+    return newScanBuilder(options);
+  }
+
+  LanceScanBuilder newScanBuilder(Options options) {
     TableRef selected = ref.select(options);
     Manifest read =
         statementVersion != null && selected.equals(ref) ? statementVersion : selected.manifest();
-    return scanOf(selected, read, options);
+    return scanOf(selected, read, options)
+        .streamingBy(
+            (scan, checkpoint) -> {
+              if (selected.pinned() != null
+                  || options.text(OptionKeys.TIMESTAMP_AS_OF).isPresent()) {
+                throw new InvalidInputException(
+                    "A stream cannot follow one version, time or tag. Give startingVersion or startingTimestamp instead.");
+              }
+              return new LanceStream(
+                  scan.source(), scan.spec(), StreamOptions.from(options), checkpoint);
+            });
   }
 
   LanceScanBuilder scanOf(TableRef branch, Manifest version, Options options) {

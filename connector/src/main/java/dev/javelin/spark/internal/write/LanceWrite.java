@@ -1,5 +1,6 @@
 package dev.javelin.spark.internal.write;
 
+import dev.javelin.format.internal.commit.Committer;
 import dev.javelin.format.internal.manifest.Fragment;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.write.TableWrite;
@@ -7,6 +8,7 @@ import dev.javelin.spark.internal.hadoop.StoreHandle;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.metric.CustomMetric;
 import org.apache.spark.sql.connector.metric.CustomTaskMetric;
@@ -20,7 +22,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A create, append or overwrite that has passed its checks, and its one commit. */
-public final class LanceWrite implements Write, BatchWrite {
+public class LanceWrite implements Write, BatchWrite {
   /** The transaction property that says which application made a commit. */
   public static final String APPLICATION_ID = "spark.app.id";
 
@@ -70,16 +72,28 @@ public final class LanceWrite implements Write, BatchWrite {
 
   @Override
   public void commit(WriterCommitMessage[] messages) {
+    commit(messages, UnaryOperator.identity());
+  }
+
+  /** Commits, with conditions or the like set by {@code setUp}. */
+  public void commit(WriterCommitMessage[] messages, UnaryOperator<Committer> setUp) {
     List<Fragment> fragments = WrittenFragments.join(messages);
     metrics = WriteMetrics.valuesOf(messages, fragments);
     committing = true;
     Manifest committed =
-        write.commit(fragments, commit -> commit.properties(Map.of(APPLICATION_ID, applicationId)));
+        write.commit(
+            fragments,
+            commit -> setUp.apply(commit).properties(Map.of(APPLICATION_ID, applicationId)));
     try {
       afterCommit.accept(committed);
     } catch (Exception e) { // A failure now would invite a retry that writes the rows twice.
       LOG.warn("Version {} is committed, but cached data may be stale.", committed.version(), e);
     }
+  }
+
+  /** Removes the files of a commit that turned out not to be needed. It does not throw. */
+  public void discard(WriterCommitMessage[] messages) {
+    write.abort(WrittenFragments.join(messages));
   }
 
   /** A commit that failed has removed its files if that was safe, so then nothing is left to do. */

@@ -59,8 +59,8 @@ public final class ChangeFeed {
       Manifest before = after.version() == 1 ? null : previous(after);
       CommitDiff diff = new CommitDiff(log, before, after);
       FieldLineage earlier = before == null ? lineage : lineage.before(before, after, diff.kind());
-      Side old = new Side(before == null ? after : before, earlier, spec);
-      commits.addFirst(tasks(diff, old, new Side(after, lineage, spec), splitBytes));
+      Side old = new Side(log, before == null ? after : before, earlier, spec);
+      commits.addFirst(tasks(diff, old, new Side(log, after, lineage, spec), splitBytes));
       after = before;
       lineage = earlier;
     }
@@ -78,7 +78,7 @@ public final class ChangeFeed {
     return before;
   }
 
-  private static List<ChangeTask> tasks(CommitDiff diff, Side old, Side now, long splitBytes) {
+  static List<ChangeTask> tasks(CommitDiff diff, Side old, Side now, long splitBytes) {
     long version = now.manifest.version();
     List<ChangeTask> tasks = new ArrayList<>();
     for (ChangeType type : ChangeType.values()) {
@@ -115,13 +115,15 @@ public final class ChangeFeed {
   }
 
   /** One version, read in the feed's columns. */
-  private final class Side {
+  static final class Side {
+    private final TableLog log;
     private final Manifest manifest;
     private final FieldLineage lineage;
     private final ScanSpec spec;
     private @Nullable ScanPlanner planner;
 
-    Side(Manifest manifest, FieldLineage lineage, ScanSpec spec) {
+    Side(TableLog log, Manifest manifest, FieldLineage lineage, ScanSpec spec) {
+      this.log = log;
       this.manifest = manifest;
       this.lineage = lineage;
       this.spec = spec;

@@ -17,6 +17,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
@@ -47,6 +48,82 @@ public final class CommitDiff {
     } else if (!transaction.preservesRows()) {
       compare(before);
     }
+  }
+
+  private CommitDiff(TableLog log, Manifest after, Transaction.Kind kind) {
+    this.log = log;
+    this.after = after;
+    this.kind = kind;
+  }
+
+  /** The diff of a commit whose predecessor is gone, if the commit's own record tells it. */
+  static Optional<CommitDiff> fromRecord(TableLog log, Manifest after) {
+    if (startsHistory(log, after)) {
+      return Optional.of(new CommitDiff(log, null, after));
+    }
+    Transaction transaction = log.transaction(after);
+    if (transaction.kind() != Transaction.Kind.APPEND && !transaction.preservesRows()) {
+      return Optional.empty();
+    }
+    // The record has the fragments as they were before they got their ids.
+    Set<String> appended = new HashSet<>();
+    for (var fragment : transaction.proto().getAppend().getFragmentsList()) {
+      fragment.getFilesList().forEach(file -> appended.add(file.getPath()));
+    }
+    CommitDiff diff = new CommitDiff(log, after, transaction.kind());
+    for (Fragment fragment : after.fragments()) {
+      if (fragment.files().stream().map(DataFile::path).anyMatch(appended::contains)) {
+        diff.add(ChangeType.INSERT, fragment, diff.live(after, fragment));
+      }
+    }
+    return Optional.of(diff);
+  }
+
+  /** Whether a version is the first of its table or branch. */
+  static boolean startsHistory(TableLog log, Manifest manifest) {
+    return manifest.version() == 1 || log.transaction(manifest).kind() == Transaction.Kind.CLONE;
+  }
+
+  /**
+   * All changed rows: by type, then the rewritten ones. Checkpoints of streams count rows in this
+   * order, so it must never change.
+   */
+  List<FragmentRows> pieces() {
+    List<FragmentRows> pieces = new ArrayList<>();
+    changes.values().forEach(pieces::addAll);
+    rewritten.forEach(piece -> pieces.add(new FragmentRows(piece.after(), piece.rows())));
+    return pieces;
+  }
+
+  /** Only the rows from one place in {@link #pieces} up to another. */
+  CommitDiff slice(long from, long to) {
+    CommitDiff slice = new CommitDiff(log, after, kind);
+    long passed = 0;
+    for (ChangeType type : ChangeType.values()) {
+      for (FragmentRows piece : rows(type)) {
+        slice.add(type, piece.fragment(), between(piece.rows(), from - passed, to - passed));
+        passed += piece.rows().getLongCardinality();
+      }
+    }
+    for (Rewritten piece : rewritten) {
+      RoaringBitmap rows = between(piece.rows(), from - passed, to - passed);
+      if (!rows.isEmpty()) {
+        slice.rewritten.add(new Rewritten(piece.before(), piece.after(), rows, piece.columns()));
+      }
+      passed += piece.rows().getLongCardinality();
+    }
+    return slice;
+  }
+
+  private static RoaringBitmap between(RoaringBitmap rows, long fromRank, long toRank) {
+    long first = Math.max(0, fromRank);
+    long end = Math.min(rows.getLongCardinality(), toRank);
+    if (first >= end) {
+      return new RoaringBitmap();
+    }
+    return RoaringBitmap.and(
+        rows,
+        RoaringBitmap.bitmapOfRange(rows.select((int) first), rows.select((int) end - 1) + 1L));
   }
 
   public Transaction.Kind kind() {

@@ -24,6 +24,10 @@ final class FieldLineage {
     this.projection = projection;
   }
 
+  Schema projection() {
+    return projection;
+  }
+
   /** The same projection one commit earlier. */
   FieldLineage before(Manifest earlier, Manifest later, Transaction.Kind kind) {
     boolean byName =

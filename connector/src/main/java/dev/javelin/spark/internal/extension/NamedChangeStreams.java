@@ -1,0 +1,64 @@
+package dev.javelin.spark.internal.extension;
+
+import dev.javelin.format.internal.option.Options;
+import dev.javelin.spark.internal.options.StreamOptions;
+import dev.javelin.spark.internal.table.ChangeStreamTable;
+import dev.javelin.spark.internal.table.SparkTable;
+import dev.javelin.spark.internal.table.TableNames;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.streaming.StreamingRelationV2;
+import org.apache.spark.sql.catalyst.types.DataTypeUtils;
+import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import scala.collection.immutable.Seq;
+import scala.jdk.javaapi.CollectionConverters;
+
+/**
+ * Gives {@code readStream().table(name)} the change feed's columns. Spark loads a table by name
+ * without the read's options, so the catalog cannot know that they are wanted.
+ */
+final class NamedChangeStreams {
+  private NamedChangeStreams() {}
+
+  static LogicalPlan resolve(LogicalPlan node) {
+    if (!(node instanceof UnresolvedRelation relation)
+        || !relation.isStreaming()
+        || !relation.options().containsKey(StreamOptions.READ_CHANGE_FEED)
+        || !namesOurTable(relation)
+        || !StreamOptions.readsChangeFeed(Options.of(relation.options().asCaseSensitiveMap()))) {
+      return node;
+    }
+    Map<String, String> others = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    others.putAll(relation.options().asCaseSensitiveMap());
+    others.remove(StreamOptions.READ_CHANGE_FEED);
+    LogicalPlan plain =
+        PlanRule.with(node, CaseInsensitiveStringMap.class, new CaseInsensitiveStringMap(others));
+    return withChanges(
+        SparkSession.active().sessionState().analyzer().execute(plain), relation.options());
+  }
+
+  private static boolean namesOurTable(UnresolvedRelation relation) {
+    return !NamedReads.isTempView(relation)
+        && TableNames.find(
+                    TableNames.qualify(CollectionConverters.asJava(relation.multipartIdentifier())))
+                .orElse(null)
+            instanceof SparkTable;
+  }
+
+  private static LogicalPlan withChanges(LogicalPlan node, CaseInsensitiveStringMap options) {
+    if (!(node instanceof StreamingRelationV2 stream
+        && stream.table() instanceof SparkTable table)) {
+      return node.mapChildren(child -> withChanges(child, options));
+    }
+    ChangeStreamTable changes = new ChangeStreamTable(table);
+    LogicalPlan swapped = PlanRule.with(node, Table.class, changes);
+    return PlanRule.with(
+        PlanRule.with(swapped, CaseInsensitiveStringMap.class, options),
+        Seq.class,
+        DataTypeUtils.toAttributes(changes.schema()));
+  }
+}
