@@ -102,6 +102,32 @@ class CleanupTest {
   }
 
   @Test
+  void filesThatABranchSharedGoAsSoonAsItIsDropped() {
+    overwrite(1);
+    table.createBranch("dev", 1);
+    table.setProperty("owner", "ml");
+    assertThat(table.cleanup().keepVersions(1).run().retainedBy()).isEmpty();
+    overwrite(2);
+    assertThat(table.cleanup().keepVersions(1).run().retainedBy()).containsExactly("dev");
+
+    table.dropBranch("dev");
+    table.cleanup().keepVersions(1).run();
+
+    assertThat(store.list("data")).hasSize(1);
+  }
+
+  @Test
+  void aCleanupThatAnotherOvertookRemovesNothing() {
+    overwrite(1);
+    overwrite(2);
+    store.beforeNext(Call.LIST, "_deletions", () -> table.cleanup().keepVersions(5).run());
+
+    assertThatThrownBy(table.cleanup().keepVersions(1)::run)
+        .hasMessageContaining("Another cleanup");
+    assertThat(ids(table.version(1))).containsExactly(1L);
+  }
+
+  @Test
   void filesThatNoVersionNamedWaitSevenDaysAndForeignOnesStay() throws IOException {
     overwrite(1);
     for (String path :

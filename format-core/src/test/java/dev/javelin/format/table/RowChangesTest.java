@@ -223,6 +223,52 @@ class RowChangesTest {
     assertThat(store.openFiles()).isZero();
   }
 
+  @Test
+  void anOverlayConflictsWithOneThatHasMoreOfItsStruct() {
+    Snapshot read =
+        Rows.generate("id int64, s struct<a int32>", 3, i -> row(i, row(i)))
+            .withArrow(table.create()::from);
+    Snapshot wider =
+        table.alter().addColumn("s", Field.nullable("b", new ArrowType.Utf8())).commit();
+    update(
+        wider,
+        "overlay",
+        Filter.equal("id", 2),
+        "s struct<a int32, b string>",
+        id -> row(row(7, "x")));
+
+    assertThatThrownBy(
+            () ->
+                update(
+                    read, "overlay", Filter.equal("id", 1), "s struct<a int32>", id -> row(row(9))))
+        .isInstanceOf(CommitConflictException.class);
+    assertThat(Rows.read(table.latest().scan()::toArrow).column("s"))
+        .containsExactly(row(0L, null), row(1L, null), row(7L, "x"));
+  }
+
+  @Test
+  void anUpdateConflictsWithTheReplacementOfItsColumn() {
+    Snapshot read =
+        Rows.generate("id int64, n int32", 3, i -> row(i, 0)).withArrow(table.create()::from);
+    table.alter().dropColumn("n").addColumn(Field.nullable("n", new ArrowType.Utf8())).commit();
+
+    assertThatThrownBy(() -> update(read, "rows", Filter.equal("id", 1), "n int32", id -> row(5)))
+        .isInstanceOf(CommitConflictException.class);
+  }
+
+  @Test
+  void theFeedOfARestoreIgnoresAnotherColumnThatTookAFieldsId() {
+    Rows.generate("id int64", 3, i -> row(i)).withArrow(table.create()::from);
+    Snapshot withNumber =
+        table.alter().addColumn(Field.nullable("a", new ArrowType.Int(32, true))).commit();
+    update(withNumber, "columns", Filter.atLeast("id", 0), "a int32", id -> row(id));
+    table.alter().dropColumn("a").commit();
+    Snapshot withText = table.alter().addColumn(Field.nullable("b", new ArrowType.Utf8())).commit();
+    update(withText, "columns", Filter.atLeast("id", 0), "b string", id -> row("v" + id));
+
+    assertThat(Rows.read(table.restore(3).changesSince(6)::toArrow).values()).isEmpty();
+  }
+
   private List<Fragment> fragments() {
     return new TableLog(store).latest().fragments();
   }

@@ -1,5 +1,6 @@
 package dev.javelin.spark.internal.catalog;
 
+import dev.javelin.format.error.CommitConflictException;
 import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.error.UnsupportedFeatureException;
 import dev.javelin.format.internal.commit.Committer;
@@ -20,6 +21,7 @@ import dev.javelin.spark.internal.table.TableRef;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -43,6 +45,9 @@ final class TableAlteration {
   private final SchemaChange schema;
   private final Map<String, @Nullable String> config = new HashMap<>();
 
+  /** The fields being replaced by ones of another type, which no file may hold. */
+  private final Set<Integer> retyped = new HashSet<>();
+
   private TableAlteration(Manifest read) {
     this.read = read;
     schema = new SchemaChange(read);
@@ -63,7 +68,7 @@ final class TableAlteration {
     if (!config.isEmpty()) {
       TableProperties.checkValues(after);
     }
-    Committer committer = new Committer(log, read);
+    Committer committer = new Committer(log, read).unless(this::refuseRetypingData);
     if (!schema.schema().equals(read.schema())) {
       FragmentWriter.check(schema.schema(), read.fileVersion());
       return committer.config(config).commit(schema.toOperation());
@@ -71,6 +76,22 @@ final class TableAlteration {
     return after.equals(read.config())
         ? read
         : committer.commit(new UpdateConfig(MapChanges.of(config)));
+  }
+
+  private boolean refuseRetypingData(Manifest latest) {
+    if (holdsRetyped(latest)) {
+      throw new CommitConflictException(
+          "Version %d has put data into the column whose type was to change. Nothing was committed."
+              .formatted(latest.version()));
+    }
+    return false;
+  }
+
+  private boolean holdsRetyped(Manifest manifest) {
+    return !retyped.isEmpty()
+        && manifest.fragments().stream()
+            .flatMap(fragment -> fragment.allFiles().stream())
+            .anyMatch(file -> file.holdsAny(retyped::contains));
   }
 
   private void apply(TableChange change) {
@@ -195,9 +216,8 @@ final class TableAlteration {
    */
   private void retype(String key, List<String> path, Field field, Field wanted) {
     Set<Integer> ids = field.flatten().map(Field::id).collect(Collectors.toSet());
-    if (read.fragments().stream()
-        .flatMap(fragment -> fragment.allFiles().stream())
-        .anyMatch(file -> file.holdsAny(ids::contains))) {
+    retyped.addAll(ids);
+    if (holdsRetyped(read)) {
       throw new InvalidInputException(
           ("Cannot change '%s': it decides the column's type, and the column has data. Add a new"
                   + " column, set this property on it, then fill it with UPDATE.")

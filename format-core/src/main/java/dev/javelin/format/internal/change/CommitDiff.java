@@ -10,6 +10,7 @@ import dev.javelin.format.internal.manifest.TableLog;
 import dev.javelin.format.internal.manifest.Transaction;
 import dev.javelin.format.internal.scan.FragmentRows;
 import dev.javelin.format.internal.schema.Field;
+import dev.javelin.format.internal.schema.LogicalType;
 import dev.javelin.format.internal.schema.Schema;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -202,7 +203,15 @@ public final class CommitDiff {
       return;
     }
     // A field that only one side has belongs to a schema change, which changes no row.
-    Set<Integer> oldIds = before.schema().flatten().map(Field::id).collect(Collectors.toSet());
+    Map<Integer, LogicalType> types =
+        after.schema().flatten().collect(Collectors.toMap(Field::id, Field::type));
+    Set<Integer> oldIds =
+        before
+            .schema()
+            .flatten()
+            .filter(field -> field.type().equals(types.get(field.id())))
+            .map(Field::id)
+            .collect(Collectors.toSet());
     Set<Integer> baseChanged = new HashSet<>();
     RoaringBitmap overlaid = new RoaringBitmap();
     for (Field leaf : after.schema().flatten().filter(f -> oldIds.contains(f.id())).toList()) {

@@ -74,7 +74,19 @@ public record Update(
               return Rival.when(
                   RoaringBitmap.intersects(ours, theirs),
                   "changed some of the same rows of fragment " + id);
-            });
+            })
+        .or(
+            () ->
+                Rival.when(
+                    buriesNewerFields(rival, change),
+                    "overlaid fragment " + id + " in a newer schema"));
+  }
+
+  /** An overlay on top of one with more of a struct's fields would pass for a partial one. */
+  private static boolean buriesNewerFields(Rival rival, FragmentChange change) {
+    return !change.overlays().isEmpty()
+        && !rival.overlaidRows(change.fragmentId()).isEmpty()
+        && !rival.read().schema().equals(rival.after().schema());
   }
 
   @Override

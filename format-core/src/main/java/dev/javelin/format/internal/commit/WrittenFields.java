@@ -37,8 +37,12 @@ final class WrittenFields {
       Placed theirs = current.get(id);
       boolean fits;
       if (read.containsKey(id)) {
-        // A dropped field is simply never read, unless its id has gone to another.
-        fits = theirs == null || (before.containsKey(id) && accepts(theirs, ours));
+        // A dropped field is simply never read, unless its id has gone to another, or one commit
+        // replaced it under its name, which is how a column without data gets another type.
+        fits =
+            theirs == null
+                ? !(before.containsKey(id) && isNameTaken(current, ours))
+                : before.containsKey(id) && accepts(theirs, ours);
       } else if (theirs != null) {
         fits = accepts(theirs, ours) && theirs.field().name().equals(ours.field().name());
       } else {

@@ -1,5 +1,6 @@
 package dev.javelin.format.internal.maintenance;
 
+import dev.javelin.format.error.CommitConflictException;
 import dev.javelin.format.internal.commit.CleanupRecord;
 import dev.javelin.format.internal.commit.VersionPin;
 import dev.javelin.format.internal.manifest.Refs;
@@ -99,10 +100,16 @@ public final class CleanupJob {
     for (Refs.Branch branch : refs.branches()) {
       if (!branch.name().equals(log.branchName())) {
         Set<String> names = neededBy(log.branch(branch.name()), Set.of());
+        Optional<Long> fork = forkVersion(refs, branch).filter(doomed::contains);
+        if (fork.isPresent() && names.stream().anyMatch(present::contains)) {
+          // The fork's version stays too: without it, nothing would vouch for these files later.
+          held.add(fork.get());
+          reach(log, List.of(fork.get())).names().stream()
+              .filter(name -> !name.endsWith(".txn"))
+              .forEach(names::add);
+        }
         if (names.stream().anyMatch(name -> present.contains(name) && !needed.contains(name))) {
           retainedBy.add(branch.name());
-          // The fork's version stays too: without it, nothing would vouch for these files later.
-          forkVersion(refs, branch).filter(doomed::contains).ifPresent(held::add);
         }
         heldByRefs.addAll(names);
       }
@@ -146,6 +153,11 @@ public final class CleanupJob {
   }
 
   private void carryOut(Plan plan, Set<Long> doomed, String record) {
+    if (!doomed.isEmpty() && store.stat(record).isEmpty()) {
+      throw new CommitConflictException(
+          "Another cleanup of %s ran meanwhile. Nothing was removed; run it again."
+              .formatted(log.location()));
+    }
     List<String> paths = plan.files().stream().map(FileStatus::path).toList();
     if (!paths.isEmpty() || !doomed.isEmpty()) {
       Set<String> names = paths.stream().map(FileNames::of).collect(Collectors.toSet());

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class FileLimitTest {
@@ -106,6 +107,16 @@ class FileLimitTest {
     FixedColumn values = numbers(8, 1_000_000, row -> row < 700_000 ? -1 : random.nextLong());
 
     assertFills(version, batch("n int64", values), MIB, 3);
+  }
+
+  @Test
+  void theLimitsHoldIn23Too(@TempDir Path wide, @TempDir Path growing, @TempDir Path keys) {
+    folder = wide;
+    twoThousandColumnsWhoseMetadataIsMuchOfTheFile(FileVersion.V2_3);
+    folder = growing;
+    rowsThatGrowAThousandfold(FileVersion.V2_3);
+    folder = keys;
+    aDictionaryLargerThanTheLimitComesWithAFileOfKeys(FileVersion.V2_3);
   }
 
   @StableVersions
