@@ -28,10 +28,11 @@
   </dependencies>
 
   <profiles>
-    <!-- mvn -q -Pquickstart package [-Dparquet=<file or folder>] [-Dtable=<new folder>] -->
+    <!-- mvn -q -Pquickstart package [-Dparquet=<file or folder>] [-Dtable=<new folder>] [-Dexample=<class>] -->
     <profile>
       <id>quickstart</id>
       <properties>
+        <example>Quickstart</example>
         <parquet/>
         <table/>
       </properties>
@@ -55,7 +56,7 @@
                     <argument>@${maven.multiModuleProjectDirectory}/config/jvm.flags</argument>
                     <argument>-cp</argument>
                     <classpath/>
-                    <argument>dev.javelin.examples.Quickstart</argument>
+                    <argument>dev.javelin.examples.${example}</argument>
                     <argument>--parquet=${parquet}</argument>
                     <argument>--table=${table}</argument>
                   </arguments>

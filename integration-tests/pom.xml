@@ -44,6 +44,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>dev.javelin</groupId>
+      <artifactId>javelin-examples</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.lance</groupId>
       <artifactId>lance-core</artifactId>
       <scope>test</scope>

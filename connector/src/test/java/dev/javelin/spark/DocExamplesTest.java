@@ -24,7 +24,7 @@ class DocExamplesTest extends SqlTest {
   private static final String ERROR = "error: ";
 
   @ParameterizedTest
-  @ValueSource(strings = {"maintenance.md", "sql.md", "updates.md"})
+  @ValueSource(strings = {"maintenance.md", "sql.md", "updates.md", "vector-search.md"})
   void examplesDoWhatThePageSays(String page) throws IOException {
     Path docs = Files.isDirectory(Path.of("docs")) ? Path.of("docs") : Path.of("..", "docs");
     List<MatchResult> blocks =

@@ -21,6 +21,7 @@ class PackageOrderTest {
           "internal.change",
           "internal.arrow",
           "internal.write",
+          "internal.search",
           "internal.scan",
           "internal.commit",
           "internal.index",

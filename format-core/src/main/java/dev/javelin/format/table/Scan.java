@@ -11,7 +11,10 @@ import dev.javelin.format.internal.scan.ScanPlanner;
 import dev.javelin.format.internal.scan.ScanReader;
 import dev.javelin.format.internal.scan.ScanSpec;
 import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.format.internal.search.Metric;
+import dev.javelin.format.internal.search.VectorQuery;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
 
@@ -72,6 +75,25 @@ public final class Scan {
   /** Whether scalar indexes may narrow what is read; on by default. The rows are the same. */
   public Scan useIndexes(boolean use) {
     return with(spec.withIndexes(use));
+  }
+
+  /**
+   * A search for the {@code k} rows of this scan whose vectors are nearest to {@code query}. The
+   * filter applies first. The column is a list of floats, halves or doubles.
+   */
+  public Search nearest(String column, double[] query, int k) {
+    if (spec.limit() != Long.MAX_VALUE) {
+      throw new InvalidInputException("A search returns k rows. Leave out the scan's limit.");
+    }
+    Schema table = manifest.schema();
+    VectorQuery checked = VectorQuery.of(table, table.resolve(column), query, Metric.L2, k);
+    return new Search(log, manifest, settings, spec, checked);
+  }
+
+  /** As {@link #nearest(String, double[], int)}. */
+  public Search nearest(String column, float[] query, int k) {
+    return nearest(
+        column, IntStream.range(0, query.length).mapToDouble(i -> query[i]).toArray(), k);
   }
 
   /** The number of rows that this scan returns, reading only what the filter needs. */

@@ -3,6 +3,7 @@ package dev.javelin.spark.internal.extension;
 import dev.javelin.spark.internal.procedure.Arguments;
 import dev.javelin.spark.internal.procedure.ChangesFunction;
 import dev.javelin.spark.internal.procedure.Parameter;
+import dev.javelin.spark.internal.procedure.SearchFunction;
 import java.util.List;
 import java.util.function.Function;
 import org.apache.spark.sql.SparkSessionExtensions;
@@ -34,6 +35,8 @@ public final class LanceExtensions implements SparkSessionExtensionsProvider {
         session -> new PlanRule("LanceRowChanges", RowChangePlans::prepare));
     spark.injectTableFunction(
         tableFunction(ChangesFunction.NAME, ChangesFunction.PARAMETERS, ChangesFunction::plan));
+    spark.injectTableFunction(
+        tableFunction(SearchFunction.NAME, SearchFunction.PARAMETERS, SearchFunction::plan));
     return BoxedUnit.UNIT;
   }
 

@@ -11,8 +11,6 @@ import dev.javelin.format.internal.scan.ScanTask;
 import dev.javelin.format.storage.ObjectStore;
 import dev.javelin.spark.internal.hadoop.MeteredStore;
 import dev.javelin.spark.internal.vector.BatchVectors;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.connector.metric.CustomTaskMetric;
 import org.apache.spark.sql.connector.read.PartitionReader;
@@ -23,9 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Decodes one task's batches on the task's thread. Only reads from a remote store run beside it.
  */
 final class TaskReader implements PartitionReader<ColumnarBatch> {
-  private static final int READ_AHEAD_THREADS = 16;
-
-  private final @Nullable ExecutorService readAhead;
+  private final ReadAhead readAhead;
   private final MeteredStore store;
   private final ScanCounters counters = new ScanCounters();
   private final BatchSource reader;
@@ -35,19 +31,15 @@ final class TaskReader implements PartitionReader<ColumnarBatch> {
 
   TaskReader(ObjectStore files, ScanTask task, @Nullable Reduction reduction) {
     store = new MeteredStore(files);
-    readAhead =
-        store.isRemote()
-            ? Executors.newFixedThreadPool(READ_AHEAD_THREADS, TaskReader::daemon)
-            : null;
-    ReadSettings settings =
-        ReadSettings.DEFAULT.withChecksums(task.spec().verifyChecksums()).withExecutor(readAhead);
+    readAhead = new ReadAhead(store);
+    ReadSettings settings = readAhead.settings().withChecksums(task.spec().verifyChecksums());
     try {
       reader =
           reduction == null
               ? new ScanReader(store, task, settings, counters)
               : reduction.open(store, task, settings, counters);
     } catch (RuntimeException e) {
-      stopReadAhead();
+      readAhead.close();
       throw e;
     }
     vectors = new BatchVectors(reader.schema());
@@ -79,19 +71,7 @@ final class TaskReader implements PartitionReader<ColumnarBatch> {
     try {
       reader.close();
     } finally {
-      stopReadAhead();
+      readAhead.close();
     }
-  }
-
-  private void stopReadAhead() {
-    if (readAhead != null) {
-      readAhead.shutdownNow();
-    }
-  }
-
-  private static Thread daemon(Runnable work) {
-    Thread thread = new Thread(work, "javelin-read-ahead");
-    thread.setDaemon(true);
-    return thread;
   }
 }

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 
 /**
  * Runs each round on threads of its own. None outlives the round, even a failed one, so a job may
@@ -37,13 +38,18 @@ public final class ThreadRunner implements TaskRunner {
 
   @Override
   public List<byte[]> runEncoded(ObjectStore store, String description, List<byte[]> tasks) {
+    return map(description, tasks, task -> Task.execute(store, task));
+  }
+
+  /** Runs a round of work that never leaves this process, and so need not be encoded. */
+  public <T> List<byte[]> map(String description, List<T> tasks, Function<T, byte[]> run) {
     byte[][] results = new byte[tasks.size()][];
     AtomicInteger next = new AtomicInteger();
     AtomicReference<Throwable> failure = new AtomicReference<>();
     Runnable work =
         () -> {
           for (int i; failure.get() == null && (i = next.getAndIncrement()) < results.length; ) {
-            results[i] = Task.execute(store, tasks.get(i));
+            results[i] = run.apply(tasks.get(i));
           }
         };
     List<Thread> workers = new ArrayList<>();

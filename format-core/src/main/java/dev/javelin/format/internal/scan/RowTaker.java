@@ -1,5 +1,7 @@
 package dev.javelin.format.internal.scan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.internal.column.BatchSource;
 import dev.javelin.format.internal.file.ReadSettings;
@@ -11,7 +13,9 @@ import dev.javelin.format.internal.manifest.RowAddress;
 import dev.javelin.format.internal.manifest.RowIdIndex;
 import dev.javelin.format.internal.manifest.TableLog;
 import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.format.storage.ObjectStore;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -60,6 +64,19 @@ public final class RowTaker {
         projection,
         manifest.schema(),
         id -> new FragmentFiles(log.store(), locator, manifest.fragment(id), settings));
+  }
+
+  /** The same for a worker without the manifest: the task's columns, from among its fragments. */
+  public static BatchSource byAddress(
+      ObjectStore store, ScanTask task, ReadSettings settings, long[] addresses) {
+    Map<Integer, Fragment> byId = new HashMap<>();
+    task.pieces().forEach(piece -> byId.put(piece.fragment().id(), piece.fragment()));
+    ReadSettings checked = settings.withChecksums(task.spec().verifyChecksums());
+    return new AddressReader(
+        addresses,
+        task.spec().projection(),
+        task.columns(),
+        id -> new FragmentFiles(store, task.locator(), requireNonNull(byId.get(id)), checked));
   }
 
   public long addressAt(long position) {

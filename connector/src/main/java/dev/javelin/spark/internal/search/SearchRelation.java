@@ -1,0 +1,117 @@
+package dev.javelin.spark.internal.search;
+
+import dev.javelin.format.internal.expr.Predicate;
+import dev.javelin.format.internal.expr.Predicates;
+import dev.javelin.format.internal.manifest.Manifest;
+import dev.javelin.format.internal.option.Options;
+import dev.javelin.format.internal.scan.ScanPlanner;
+import dev.javelin.format.internal.scan.ScanSpec;
+import dev.javelin.format.internal.scan.ScanTask;
+import dev.javelin.format.internal.schema.Field;
+import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.format.internal.search.NearestRows;
+import dev.javelin.format.internal.search.VectorQuery;
+import dev.javelin.spark.internal.convert.SparkTypes;
+import dev.javelin.spark.internal.options.ReadOptions;
+import dev.javelin.spark.internal.read.ScanPartition;
+import dev.javelin.spark.internal.table.TableRef;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SQLContext;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.sources.BaseRelation;
+import org.apache.spark.sql.sources.PrunedScan;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * The nearest rows of one version. Many tasks rank addresses, and one merges them and fetches the
+ * winners' columns. A V2 scan has only one stage, which is why this is a V1 relation.
+ */
+public final class SearchRelation extends BaseRelation implements PrunedScan {
+  private final SparkSession spark;
+  private final TableRef table;
+  private final Manifest manifest;
+  private final Schema columns;
+  private final VectorQuery query;
+  private final SearchFilter filter;
+  private final ReadOptions options;
+
+  /** {@code columns} are those of the result, without the distance. */
+  public SearchRelation(
+      SparkSession spark, TableRef table, Schema columns, VectorQuery query, SearchFilter filter) {
+    this.spark = spark;
+    this.table = table;
+    this.manifest = table.manifest();
+    this.columns = columns;
+    this.query = query;
+    this.filter = filter;
+    this.options = ReadOptions.from(Options.of(manifest.config()));
+  }
+
+  @Override
+  public SQLContext sqlContext() {
+    return spark.sqlContext();
+  }
+
+  @Override
+  public StructType schema() {
+    return SparkTypes.toSpark(NearestRows.withDistance(columns));
+  }
+
+  /** Lets Spark broadcast a small result into a join. */
+  @Override
+  public long sizeInBytes() {
+    long stored =
+        ScanPlanner.single(table.log(), manifest, options.scanOf(columns)).estimatedBytes();
+    long rowBytes = schema().defaultSize() + stored / Math.max(1, manifest.rowCount());
+    return Math.min(query.k(), manifest.rowCount()) * rowBytes;
+  }
+
+  @Override
+  public boolean needConversion() {
+    return false;
+  }
+
+  @Override
+  @SuppressWarnings("unchecked") // Without conversion, Spark takes these for internal rows.
+  public RDD<Row> buildScan(String[] wanted) {
+    List<String> names = Arrays.asList(wanted);
+    List<Field> fetched =
+        columns.fields().stream().filter(field -> names.contains(field.name())).toList();
+    ScanTask fetch = ScanPlanner.single(table.log(), manifest, options.scanOf(new Schema(fetched)));
+    SearchTasks tasks = new SearchTasks(table.location().handleFor(table.log()), query);
+    JavaRDD<byte[]> ranked = scanTasks().map(tasks::rank);
+    JavaRDD<byte[]> together = ranked.getNumPartitions() == 1 ? ranked : ranked.repartition(1);
+    byte[] fetchBytes = fetch.toBytes();
+    RDD<?> rows = together.mapPartitions(all -> tasks.fetch(all, fetchBytes, wanted)).rdd();
+    return (RDD<Row>) rows;
+  }
+
+  @Override
+  public String toString() {
+    return "vector_search(%s, column %s, k %d, %s, filter [%s])"
+        .formatted(table, columns.nameOf(query.fieldId()), query.k(), query.metric(), filter);
+  }
+
+  private JavaRDD<byte[]> scanTasks() {
+    Optional<Predicate> pushed = filter.pushed();
+    ScanSpec spec =
+        query.scanOf(
+            manifest.schema(),
+            options.scanOf(columns).withPredicate(pushed.orElse(Predicates.TRUE)));
+    ScanTask whole = ScanPlanner.single(table.log(), manifest, spec);
+    long splitBytes = ScanPartition.splitBytes(whole.estimatedBytes(), whole.pieces().size());
+    List<ScanTask> tasks =
+        new ScanPlanner(table.log(), manifest, spec).split(whole.pieces(), splitBytes);
+    JavaSparkContext context = JavaSparkContext.fromSparkContext(spark.sparkContext());
+    return pushed.isPresent()
+        ? context.parallelize(
+            tasks.stream().map(ScanTask::toBytes).toList(), Math.max(1, tasks.size()))
+        : MatchedRows.narrow(context, tasks, filter.addresses());
+  }
+}

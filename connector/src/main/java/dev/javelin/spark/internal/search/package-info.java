@@ -1,0 +1,5 @@
+/** Vector search as a Spark relation. */
+@NullMarked
+package dev.javelin.spark.internal.search;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,91 @@
+package dev.javelin.format.internal.search;
+
+import dev.javelin.format.error.InvalidInputException;
+import dev.javelin.format.internal.column.Batch;
+import dev.javelin.format.internal.column.Column;
+import dev.javelin.format.internal.column.FixedColumn;
+import dev.javelin.format.internal.column.FixedListColumn;
+import dev.javelin.format.internal.column.ListColumn;
+import dev.javelin.format.internal.column.StructColumn;
+import dev.javelin.format.internal.file.ReadSettings;
+import dev.javelin.format.internal.scan.ScanReader;
+import dev.javelin.format.internal.scan.ScanTask;
+import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.format.storage.ObjectStore;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntToDoubleFunction;
+
+/** One task of a search. It passes over null vectors and those with a null item. */
+public final class Ranker {
+  private final String column;
+  private final int dimension;
+  private final Scorer scorer;
+  private final Neighbors nearest;
+
+  private Ranker(VectorQuery query, Schema columns) {
+    column = columns.nameOf(query.fieldId());
+    dimension = query.vector().length;
+    scorer =
+        new Scorer(
+            query.metric(),
+            VectorQuery.itemKind(columns.byId(query.fieldId()).orElseThrow()),
+            query.vector());
+    nearest = new Neighbors(query.k());
+  }
+
+  /** The nearest rows of a task of {@link VectorQuery#scanOf}, for {@link Neighbors#merge}. */
+  public static byte[] rank(
+      VectorQuery query, ObjectStore store, ScanTask task, ReadSettings settings) {
+    Ranker ranker = new Ranker(query, task.columns());
+    try (ScanReader reader = new ScanReader(store, task, settings)) {
+      while (reader.next()) {
+        ranker.offer(reader.batch());
+      }
+    }
+    return ranker.nearest.toBytes();
+  }
+
+  private void offer(Batch batch) {
+    List<Column> nullable = new ArrayList<>(List.of(batch.column(0)));
+    Column vectors = batch.column(0);
+    while (vectors instanceof StructColumn struct) {
+      vectors = struct.child(0);
+      nullable.add(vectors);
+    }
+    nullable.removeIf(level -> !level.mayHaveNulls());
+    FixedColumn addresses = (FixedColumn) batch.column(1);
+    Column items =
+        vectors instanceof ListColumn list ? list.items() : ((FixedListColumn) vectors).items();
+    IntToDoubleFunction distanceAt = scorer.over((FixedColumn) items);
+    for (int row = 0; row < batch.rowCount(); row++) {
+      if (isNull(nullable, row)) {
+        continue;
+      }
+      long address = addresses.getLong(row);
+      int first = vectors instanceof ListColumn list ? start(list, row, address) : row * dimension;
+      if (!items.mayHaveNulls() || items.nullCount(first, dimension) == 0) {
+        nearest.offer(distanceAt.applyAsDouble(first), address);
+      }
+    }
+  }
+
+  private static boolean isNull(List<Column> levels, int row) {
+    for (int i = 0; i < levels.size(); i++) {
+      if (levels.get(i).isNull(row)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private int start(ListColumn arrays, int row, long address) {
+    if (arrays.length(row) != dimension) {
+      throw new InvalidInputException(
+          ("The query vector has %d values, and '%s' has %d in the row with _rowaddr %d. If the"
+                  + " lengths are meant to vary, leave the other rows out with the search's filter.")
+              .formatted(dimension, column, arrays.length(row), address));
+    }
+    return arrays.start(row);
+  }
+}

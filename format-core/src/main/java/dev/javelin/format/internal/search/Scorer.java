@@ -1,0 +1,127 @@
+package dev.javelin.format.internal.search;
+
+import dev.javelin.format.internal.column.FixedColumn;
+import dev.javelin.format.internal.schema.Kind;
+import dev.javelin.format.internal.util.LittleEndian;
+import java.nio.ByteBuffer;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.util.Arrays;
+import java.util.function.IntToDoubleFunction;
+import org.apache.arrow.memory.util.Float16;
+
+/**
+ * Measures stored vectors against a query, for one thread. Floats and halves are summed as floats,
+ * and again as doubles where that overflows or underflows.
+ */
+final class Scorer {
+  /** A float sum below this may have lost terms that matter to underflow. */
+  private static final float SMALLEST_SAFE_SUM = 1e-30f;
+
+  private final Metric metric;
+  private final Kind kind;
+  private final double[] query;
+  private final float[] floatQuery;
+  private final double queryNorm;
+  private final double[] doubles;
+  private final float[] floats;
+
+  Scorer(Metric metric, Kind kind, double[] query) {
+    this.metric = metric;
+    this.kind = kind;
+    this.query = query;
+    queryNorm = Math.sqrt(Kernels.dot(query, query));
+    doubles = new double[query.length];
+    floats = new float[query.length];
+    floatQuery = new float[query.length];
+    for (int i = 0; i < query.length; i++) {
+      floatQuery[i] = (float) query[i];
+    }
+  }
+
+  /** The distance of a vector among these items, by the place of its first item. */
+  IntToDoubleFunction over(FixedColumn items) {
+    ByteBuffer bytes = LittleEndian.wrap(items.data(), 0, items.size() * items.width());
+    if (kind == Kind.FLOAT64) {
+      DoubleBuffer values = bytes.asDoubleBuffer();
+      return first -> {
+        values.get(first, doubles);
+        return measureDoubles();
+      };
+    }
+    if (kind == Kind.FLOAT32) {
+      FloatBuffer values = bytes.asFloatBuffer();
+      return first -> {
+        values.get(first, floats);
+        return measureFloats();
+      };
+    }
+    return first -> {
+      widen(items, first);
+      return measureFloats();
+    };
+  }
+
+  private void widen(FixedColumn halves, int first) {
+    if (kind == Kind.BFLOAT16) {
+      for (int i = 0; i < floats.length; i++) {
+        floats[i] = Float.intBitsToFloat(halves.getShort(first + i) << Short.SIZE);
+      }
+    } else {
+      for (int i = 0; i < floats.length; i++) {
+        floats[i] = Halves.AS_FLOAT[halves.getShort(first + i) & 0xFFFF];
+      }
+    }
+  }
+
+  private double measureFloats() {
+    if (metric == Metric.L2) {
+      float sum = Kernels.squaredDistance(floats, floatQuery);
+      return isSafe(sum) ? sum : measureAgain();
+    }
+    float dot = Kernels.dot(floats, floatQuery);
+    if (metric == Metric.DOT) {
+      return Float.isFinite(dot) ? 1.0 - dot : measureAgain();
+    }
+    float squaredNorm = Kernels.dot(floats, floats);
+    double norms = Math.sqrt(squaredNorm) * queryNorm;
+    return isSafe(squaredNorm) && isSafe((float) norms) && Float.isFinite(dot)
+        ? cosineDistance(dot, norms)
+        : measureAgain();
+  }
+
+  private double measureAgain() {
+    Arrays.setAll(doubles, i -> floats[i]);
+    return measureDoubles();
+  }
+
+  private double measureDoubles() {
+    return switch (metric) {
+      case L2 -> Kernels.squaredDistance(doubles, query);
+      case DOT -> 1 - Kernels.dot(doubles, query);
+      case COSINE ->
+          cosineDistance(
+              Kernels.dot(doubles, query), Math.sqrt(Kernels.dot(doubles, doubles)) * queryNorm);
+    };
+  }
+
+  /** Rounding must not take it out of its range. NaN stays NaN. */
+  private static double cosineDistance(double dot, double norms) {
+    return Math.max(0, Math.min(2, 1 - dot / norms));
+  }
+
+  private static boolean isSafe(float sum) {
+    return sum >= SMALLEST_SAFE_SUM && sum <= Float.MAX_VALUE;
+  }
+
+  /** A table, made on first use, because converting a half takes branches. */
+  private static final class Halves {
+    static final float[] AS_FLOAT = new float[1 << Short.SIZE];
+
+    static {
+      for (int bits = 0; bits < AS_FLOAT.length; bits++) {
+        AS_FLOAT[bits] = Float16.toFloat((short) bits);
+      }
+    }
+  }
+}

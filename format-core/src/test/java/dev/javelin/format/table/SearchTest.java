@@ -1,0 +1,235 @@
+package dev.javelin.format.table;
+
+import static dev.javelin.format.testing.Rows.row;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
+
+import dev.javelin.format.error.InvalidInputException;
+import dev.javelin.format.testing.FaultyStore;
+import dev.javelin.format.testing.ReferenceTable;
+import dev.javelin.format.testing.Rows;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.lance.index.DistanceType;
+import org.lance.index.IndexParams;
+import org.lance.index.IndexType;
+import org.lance.index.vector.VectorIndexParams;
+import org.lance.ipc.Query;
+
+class SearchTest {
+  private static final int DIMENSION = 19;
+  private static final float[] EAST = {1, 0};
+
+  @TempDir Path folder;
+  private final Random random = new Random(1);
+
+  @ParameterizedTest
+  @CsvSource({"float, 2.0", "float, 2.2", "half, 2.1", "double, 2.2"})
+  void rowsAndDistancesAreThoseOfLance(String item, String version) {
+    ReferenceTable reference = ReferenceTable.at(folder);
+    reference.create(version, randomRows(item, 0)).append(randomRows(item, 400));
+    reference.delete("id % 3 = 0");
+    float[] query = randomQuery();
+
+    for (DistanceType type : List.of(DistanceType.L2, DistanceType.Cosine, DistanceType.Dot)) {
+      Scan rows = scan().filter(Filter.atLeast("id", 100));
+      Rows found = read(rows.nearest("v", query, 25).distanceType(type.name()));
+      assertSameNeighbors(found, flatSearch(reference, query, type));
+    }
+  }
+
+  @Test
+  void tableWithVectorIndexGetsExactResults() {
+    ReferenceTable reference = ReferenceTable.at(folder).create("2.1", randomRows("float", 0));
+    IndexParams ivf =
+        IndexParams.builder()
+            .setVectorIndexParams(VectorIndexParams.ivfFlat(2, DistanceType.L2))
+            .build();
+    reference.change(
+        d -> d.createIndex(List.of("v"), IndexType.VECTOR, Optional.empty(), ivf, true));
+    randomRows("float", 400).withArrow(table().append()::from);
+    float[] query = randomQuery();
+
+    Rows found = read(scan().filter(Filter.atLeast("id", 100)).nearest("v", query, 25));
+
+    assertSameNeighbors(found, flatSearch(reference, query, DistanceType.L2));
+    List<String> indexes = reference.query(dataset -> dataset.listIndexes());
+    assertThat(indexes).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"fixed_list(2)<float>", "list<double>", "large_list<half>"})
+  void vectorsWithoutDistanceAreLeftOut(String type) {
+    write(
+        "id int64, v " + type,
+        row(0, null),
+        row(1, row(Float.NaN, 0)),
+        row(2, row(1, null)),
+        row(3, row(0, 0)),
+        row(4, row(Float.POSITIVE_INFINITY, 0)),
+        row(5, row(-2, 0)),
+        row(6, row(1, 0)));
+    Search search = scan().nearest("v", EAST, Integer.MAX_VALUE);
+
+    assertThat(read(search).column("id")).containsExactly(6L, 3L, 5L, 4L);
+    assertThat(read(search).column("_distance"))
+        .containsExactly(0f, 1f, 9f, Float.POSITIVE_INFINITY);
+    assertThat(read(search.distanceType("COSINE")).column("_distance")).containsExactly(0f, 2f);
+    assertThat(read(search.distanceType("dot")).column("id")).containsExactly(4L, 6L, 3L, 5L);
+  }
+
+  @Test
+  void floatsWhoseSquaresLeaveTheRangeAreStillRanked() {
+    write(
+        "id int64, v fixed_list(2)<float>",
+        row(0, row(0, 3e30)),
+        row(1, row(2e30, 1e30)),
+        row(2, row(3e-30, 0)),
+        row(3, row(1e-30, 1e-30)));
+
+    assertThat(read(scan().nearest("v", new float[2], 4)).column("id"))
+        .containsExactly(3L, 2L, 1L, 0L);
+    assertThat(read(scan().nearest("v", EAST, 4).distanceType("cosine")).column("id"))
+        .containsExactly(2L, 1L, 3L, 0L);
+  }
+
+  @Test
+  void tiesGoToTheLowerAddress() {
+    Rows.generate("id int64, v list<float>", 90, i -> row(i, row(i % 2, 0)))
+        .withArrow(table().create().option("max_rows_per_file", "3")::from);
+
+    assertThat(read(scan().nearest("v", EAST, 4)).column("id")).containsExactly(1L, 3L, 5L, 7L);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", " {packed=true}"})
+  void vectorsInsideStructsAreSearched(String metadata) {
+    write(
+        "id int64, s struct<n int32, v fixed_list(2)<float>>" + metadata,
+        row(0, metadata.isEmpty() ? null : row(0, row(9, 9))),
+        row(1, row(1, row(5, 0))),
+        row(2, row(2, row(3, 0))));
+
+    assertThat(read(scan().nearest("s.v", EAST, 2)).column("id")).containsExactly(2L, 1L);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"overlay", "columns", "rows"})
+  void updatesAndDeletionsAreHonoured(String mode) {
+    Rows.generate("id int64, v fixed_list(2)<float>", 100, i -> row(i, row(i, 0)))
+        .withArrow(table().create().property("javelin.update_mode", mode)::from);
+    Rows.of("_rowaddr uint64, v fixed_list(2)<float>", row(1, null), row(70, row(1, 0.5)))
+        .withArrow(table().latest().update()::from);
+    table().latest().delete(Filter.equal("id", 0));
+
+    Rows found = read(scan().nearest("v", EAST, 2));
+
+    assertThat(found.column("id")).containsExactly(70L, 2L);
+    assertThat(found.column("v").get(0)).isEqualTo(List.of(1f, 0.5f));
+  }
+
+  @Test
+  void otherColumnsAreReadForTheWinnersOnly() {
+    Rows.generate("v list<float>, body binary", 2000, i -> row(row(i, 0), randomBytes(4096)))
+        .withArrow(table().create()::from);
+    FaultyStore store = new FaultyStore(folder);
+
+    Rows found = read(LanceTable.open(store).latest().scan().nearest("v", EAST, 5));
+
+    assertThat(found.column("body")).hasSize(5);
+    assertThat(store.bytes(FaultyStore.Call.READ, "data/")).isLessThan(2000 * 4096 / 20);
+    assertThat(store.openFiles()).isZero();
+  }
+
+  @Test
+  void badSearchesAreRefusedWithTheirCause() {
+    write("id int64, v fixed_list(2)<half>, a list<float>", row(0, row(1, 1), row(1, 2, 3)));
+
+    assertRefused(() -> scan().nearest("id", EAST, 1), "vector columns are [v, a]");
+    assertRefused(() -> scan().nearest("v", new float[3], 1), "has 3 values");
+    assertRefused(() -> scan().nearest("a", new float[0], 1), "is empty");
+    assertRefused(() -> scan().nearest("v", EAST, 0), "k is at least 1");
+    assertRefused(() -> scan().nearest("v", new float[] {1, Float.NaN}, 1), "NaN at index 1");
+    assertRefused(() -> scan().nearest("v", new float[] {1e6f, 1}, 1), "at index 0");
+    assertRefused(() -> scan().nearest("v", new float[2], 1).distanceType("cosine"), "zeros");
+    assertRefused(() -> scan().nearest("v", EAST, 1).distanceType("hamming"), "hamming");
+    assertRefused(() -> scan().limit(1).nearest("v", EAST, 1), "limit");
+    assertRefused(() -> read(scan().nearest("a", EAST, 1)), "3 in the row with _rowaddr 0");
+  }
+
+  private static void assertRefused(ThrowingCallable search, String message) {
+    assertThatThrownBy(search)
+        .isInstanceOf(InvalidInputException.class)
+        .hasMessageContaining(message);
+  }
+
+  private static Rows flatSearch(ReferenceTable reference, float[] query, DistanceType type) {
+    Query.Builder nearest =
+        new Query.Builder().setColumn("v").setKey(query).setK(25).setDistanceType(type);
+    return reference.scan(
+        scan ->
+            scan.nearest(nearest.setUseIndex(false).build()).filter("id >= 100").prefilter(true));
+  }
+
+  private static void assertSameNeighbors(Rows actual, Rows expected) {
+    Rows.assertSameRows(actual.select("id", "v"), expected.select("id", "v"));
+    for (int i = 0; i < 25; i++) {
+      assertThat((Float) actual.column("_distance").get(i))
+          .isCloseTo((Float) expected.column("_distance").get(i), within(1e-5f));
+    }
+  }
+
+  private Rows randomRows(String item, int firstId) {
+    return Rows.generate(
+        "id int64, v fixed_list(%d)<%s>".formatted(DIMENSION, item),
+        400,
+        i ->
+            row(
+                firstId + i,
+                i % 50 == 7
+                    ? null
+                    : Stream.generate(() -> random.nextInt(-512, 512) / 512f)
+                        .limit(DIMENSION)
+                        .toList()));
+  }
+
+  private float[] randomQuery() {
+    float[] query = new float[DIMENSION];
+    for (int i = 0; i < DIMENSION; i++) {
+      query[i] = random.nextFloat(-1, 1);
+    }
+    return query;
+  }
+
+  private byte[] randomBytes(int length) {
+    byte[] bytes = new byte[length];
+    random.nextBytes(bytes);
+    return bytes;
+  }
+
+  private void write(String schema, List<?>... rows) {
+    Rows.of(schema, rows).withArrow(table().create()::from);
+  }
+
+  private LanceTable table() {
+    return LanceTable.open(folder.toString());
+  }
+
+  private Scan scan() {
+    return table().latest().scan();
+  }
+
+  private static Rows read(Search search) {
+    return Rows.read(search::toArrow);
+  }
+}
