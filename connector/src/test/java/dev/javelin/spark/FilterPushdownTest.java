@@ -23,7 +23,7 @@ class FilterPushdownTest extends PathTest {
         (2, -7, double('NaN'), '\uFF5E', NULL, TIMESTAMP'1582-10-10 00:00:00'),
         (3, 12, double('Infinity'), '\uD83C\uDF4B', 0, NULL),
         (4, 4, NULL, NULL, 5, TIMESTAMP'1582-10-15 00:00:00'),
-        (5, 0, -2.5D, string(X'FF'), 5, TIMESTAMP'1970-01-01 00:00:00')
+        (5, 0, -2.5D, '\uFFFD', 5, TIMESTAMP'1970-01-01 00:00:00')
         AS t(id, n, x, s, price, at)
       """;
 
