@@ -1,5 +1,6 @@
 package dev.javelin.format.storage;
 
+import dev.javelin.format.error.CommitUnknownException;
 import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.error.LanceException;
 import dev.javelin.format.error.MissingFileException;
@@ -114,8 +115,6 @@ public final class LocalStore implements ObjectStore {
     Path target = resolve(path);
     try (LocalOutput staged = stage(target, content)) {
       Files.createLink(target, staged.path());
-      LocalOutput.syncParent(target);
-      return true;
     } catch (FileAlreadyExistsException e) {
       return false;
     } catch (IOException | UnsupportedOperationException e) {
@@ -123,6 +122,14 @@ public final class LocalStore implements ObjectStore {
           "Cannot create %s by a hard link, which commits need to have one winner: %s"
               .formatted(target, e),
           e);
+    }
+    try {
+      LocalOutput.syncParent(target);
+      return true;
+    } catch (IOException e) {
+      // Reading the file back would find it, and yet a crash could lose it.
+      throw new CommitUnknownException(
+          target + " was created, but its folder could not be synced: " + e, e);
     }
   }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.javelin.format.error.CommitConflictException;
+import dev.javelin.format.error.CommitUnknownException;
 import dev.javelin.format.internal.manifest.Fragment;
 import dev.javelin.format.internal.manifest.TableLog;
 import dev.javelin.format.testing.FaultyStore;
@@ -267,6 +268,22 @@ class RowChangesTest {
     update(withText, "columns", Filter.atLeast("id", 0), "b string", id -> row("v" + id));
 
     assertThat(Rows.read(table.restore(3).changesSince(6)::toArrow).values()).isEmpty();
+  }
+
+  @Test
+  void aCommitThatCouldNotBeSyncedIsUnknownAndKeepsItsFiles() {
+    Snapshot read =
+        Rows.generate("id int64, n int32", 3, i -> row(i, 0)).withArrow(table.create()::from);
+    store.afterEach(
+        request -> {
+          if (request.call() == Call.PUT_IF_ABSENT && request.path().endsWith(".manifest")) {
+            throw new CommitUnknownException("Not synced");
+          }
+        });
+
+    assertThatThrownBy(() -> update(read, "rows", Filter.equal("id", 1), "n int32", id -> row(5)))
+        .isInstanceOf(CommitUnknownException.class);
+    assertThat(Rows.read(table.latest().scan()::toArrow).column("n")).containsExactly(0L, 0L, 5L);
   }
 
   private List<Fragment> fragments() {

@@ -48,6 +48,8 @@ final class Publisher {
         if (log.putIfAbsent(manifest)) {
           return true;
         }
+      } catch (CommitUnknownException unsynced) {
+        throw unsynced;
       } catch (UnsupportedFeatureException refusal) {
         if (attempt == 0) {
           throw refusal;
