@@ -76,9 +76,9 @@ abstract class RemoteStoreContract extends ObjectStoreContract {
     spark.sql("CALL create_tag('t', 'first')");
     spark.sql("CALL create_branch('t', 'trial')");
     spark.sql("INSERT INTO t.branch_trial VALUES (1000, 'branch')");
-    spark.sql("CALL create_index(table => 't', column => 'id', type => 'btree')");
     spark.sql("DELETE FROM t WHERE id >= 900");
     spark.sql("UPDATE t SET s = 'changed' WHERE id = 7");
+    spark.sql("CALL create_index(table => 't', column => 'id', type => 'btree')");
     spark.sql("CALL optimize('t')");
     spark.sql("CALL cleanup('t', keep_versions => 1)");
 

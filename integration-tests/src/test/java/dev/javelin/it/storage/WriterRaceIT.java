@@ -27,7 +27,7 @@ class WriterRaceIT {
   private static final int APPENDS = 50;
 
   /** All 50 take minutes on two cores. */
-  private static final int APPENDS_ON_MINIO = Integer.getInteger("javelin.appends", 5);
+  private static final int APPENDS_ON_MINIO = Integer.getInteger("javelin.appends", 10);
 
   private final List<Jvm> children = new ArrayList<>();
 
