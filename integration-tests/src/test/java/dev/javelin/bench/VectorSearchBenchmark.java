@@ -128,10 +128,7 @@ public final class VectorSearchBenchmark {
     Query nearest =
         new Query.Builder().setColumn("v").setKey(query).setK(K).setDistanceType(type).build();
     ScanOptions options =
-        new ScanOptions.Builder()
-            .columns(List.of("id", "caption", "_distance"))
-            .nearest(nearest)
-            .build();
+        new ScanOptions.Builder().columns(List.of("id", "caption")).nearest(nearest).build();
     try (LanceScanner scanner = lance.newScan(options)) {
       return Rows.read(scanner.scanBatches()).column("id");
     } catch (Exception e) { // What its close() declares.
