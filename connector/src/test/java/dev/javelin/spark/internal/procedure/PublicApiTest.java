@@ -110,8 +110,9 @@ class PublicApiTest {
                                 p.result())),
             Stream.of(
                 "function %s(%s)"
-                    .formatted(
-                        ChangesFunction.NAME, describe(ChangesFunction.PARAMETERS.stream()))))
+                    .formatted(ChangesFunction.NAME, describe(ChangesFunction.PARAMETERS.stream())),
+                "function %s(%s)"
+                    .formatted(SearchFunction.NAME, describe(SearchFunction.PARAMETERS.stream()))))
         .flatMap(Stream::sorted);
   }
 
