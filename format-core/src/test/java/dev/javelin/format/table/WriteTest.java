@@ -17,6 +17,7 @@ import dev.javelin.format.testing.Schemas;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -196,7 +197,9 @@ class WriteTest {
 
   @Test
   void aRemoteStoreIsReadAheadOnOtherThreads() {
-    Rows rows = Rows.generate("a int64, b int64", 50_000, i -> row(i * 0x9E3779B97F4A7C15L, -i));
+    Random random = new Random(1); // A file of up to 4 MiB would be fetched in one request.
+    Rows rows =
+        Rows.generate("a int64, b int64", 300_000, i -> row(random.nextLong(), random.nextLong()));
     rows.withArrow(table.create()::from);
     Set<Thread> readers = ConcurrentHashMap.newKeySet();
     store.simulateNetwork(Duration.ZERO, 0).beforeEach(any -> readers.add(Thread.currentThread()));

@@ -23,6 +23,11 @@ record JavaStatements(LanceTable table) implements Statements {
   }
 
   @Override
+  public void insertMerging(List<Column> columns, List<Row> rows) {
+    toRows(columns, rows).withArrow(table.append().option("mergeSchema", "true")::from);
+  }
+
+  @Override
   public void overwrite(List<Column> columns, List<Row> rows) {
     toRows(columns, rows).withArrow(table.overwrite()::from);
   }
@@ -61,6 +66,11 @@ record JavaStatements(LanceTable table) implements Statements {
   @Override
   public void renameColumn(String name, String newName) {
     table.alter().renameColumn(name, newName).commit();
+  }
+
+  @Override
+  public void moveAfterId(String name) {
+    table.alter().moveAfter(name, "id").commit();
   }
 
   @Override

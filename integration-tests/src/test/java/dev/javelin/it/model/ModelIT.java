@@ -29,14 +29,14 @@ class ModelIT {
   @ParameterizedTest(name = "seed {0}")
   @MethodSource("seeds")
   void throughJava(long seed) {
-    new History(folder(), seed, JavaStatements::new).run(30, Lance12.isPresent() && seed % 7 == 0);
+    new History(folder(), seed, JavaStatements::new).run(30, Lance12.isPresent());
   }
 
   @ParameterizedTest(name = "seed {0}")
   @MethodSource("fewerSeeds")
   void throughSql(long seed) {
     SqlStatements sql = new SqlStatements(TestSpark.newSession(), "lance.`" + folder() + "`");
-    new History(folder(), seed, table -> sql).run(25, false);
+    new History(folder(), seed, table -> sql).run(25, Lance12.isPresent());
   }
 
   private Path folder() {

@@ -18,6 +18,17 @@ record SqlStatements(SparkSession spark, String table) implements Statements {
   }
 
   @Override
+  public void insertMerging(List<Column> columns, List<Row> rows) {
+    spark
+        .sql(select(columns, rows))
+        .write()
+        .format("lance")
+        .option("mergeSchema", "true")
+        .mode("append")
+        .saveAsTable(table);
+  }
+
+  @Override
   public void overwrite(List<Column> columns, List<Row> rows) {
     run("INSERT OVERWRITE %s %s", table, select(columns, rows));
   }
@@ -83,6 +94,11 @@ record SqlStatements(SparkSession spark, String table) implements Statements {
   @Override
   public void renameColumn(String name, String newName) {
     run("ALTER TABLE %s RENAME COLUMN %s TO %s", table, name, newName);
+  }
+
+  @Override
+  public void moveAfterId(String name) {
+    run("ALTER TABLE %s ALTER COLUMN %s AFTER id", table, name);
   }
 
   @Override

@@ -8,6 +8,9 @@ import java.util.List;
 interface Statements {
   void insert(List<Column> columns, List<Row> rows);
 
+  /** Inserts rows that have a column which the table lacks. */
+  void insertMerging(List<Column> columns, List<Row> rows);
+
   void overwrite(List<Column> columns, List<Row> rows);
 
   void delete(Condition condition);
@@ -17,6 +20,8 @@ interface Statements {
   void addColumn(Column column);
 
   void renameColumn(String name, String newName);
+
+  void moveAfterId(String name);
 
   void dropColumn(String name);
 }

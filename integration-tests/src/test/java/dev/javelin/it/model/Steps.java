@@ -7,6 +7,7 @@ import dev.javelin.it.model.Model.Change;
 import dev.javelin.it.model.Model.Column;
 import dev.javelin.it.model.Model.Row;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +16,7 @@ import java.util.Random;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** Draws the steps of one history. */
 final class Steps {
@@ -151,7 +153,18 @@ final class Steps {
   private Step alter(Model model) {
     Column old = pick(model.columns());
     String name = unusedName(model.columns());
-    int dice = random.nextInt(3);
+    int dice = random.nextInt(5);
+    if (dice == 3) {
+      return insertMerging(model, new Column(nextKey++, name, pick(types)));
+    }
+    if (dice == 4) {
+      Column last = model.columns().get(model.columns().size() - 1);
+      return altering(
+          "move " + last,
+          () -> statements.moveAfterId(last.name()),
+          columns ->
+              columns.stream().sorted(Comparator.comparing(c -> c.key() != last.key())).toList());
+    }
     if (dice == 0 || model.columns().size() < 3) {
       Column added = new Column(nextKey++, name, pick(types));
       return altering(
@@ -173,6 +186,27 @@ final class Steps {
         "drop " + old,
         () -> statements.dropColumn(old.name()),
         columns -> columns.stream().filter(c -> c.key() != old.key()).toList());
+  }
+
+  /** A rival may add the same column first, and then the rows' values go into that one. */
+  private Step insertMerging(Model model, Column added) {
+    List<Column> wider = Stream.concat(model.columns().stream(), Stream.of(added)).toList();
+    List<Row> rows = newRows(model.withColumns(wider));
+    return new Step(
+        "insert with " + added,
+        () -> statements.insertMerging(wider, rows),
+        new Change(List.of(), List.of(), rows),
+        (now, version) -> {
+          Column target =
+              now.columns().stream()
+                  .filter(c -> c.name().equals(added.name()))
+                  .findFirst()
+                  .orElse(added);
+          rows.forEach(row -> row.cells().put(target.key(), row.get(added)));
+          return now.withColumns(
+                  Stream.concat(now.columns().stream(), Stream.of(target)).distinct().toList())
+              .with(new Change(List.of(), List.of(), rows), version);
+        });
   }
 
   private Step index(Model model) {

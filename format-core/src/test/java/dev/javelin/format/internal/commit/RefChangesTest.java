@@ -3,6 +3,7 @@ package dev.javelin.format.internal.commit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.javelin.format.error.CommitUnknownException;
 import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.error.StorageException;
 import dev.javelin.format.error.TableNotFoundException;
@@ -149,7 +150,8 @@ class RefChangesTest {
             FaultyStore.fail();
           }
         });
-    assertThatThrownBy(() -> changes.createBranch("dev", 3)).isInstanceOf(StorageException.class);
+    assertThatThrownBy(() -> changes.createBranch("dev", 3))
+        .isInstanceOf(CommitUnknownException.class);
     assertThat(refs.branches()).isEmpty();
     table.store.removeHooks();
 
