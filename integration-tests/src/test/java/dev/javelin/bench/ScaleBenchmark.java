@@ -3,14 +3,21 @@ package dev.javelin.bench;
 import static dev.javelin.bench.Report.format;
 
 import dev.javelin.bench.Timing.Contender;
+import dev.javelin.format.internal.commit.Committer;
 import dev.javelin.format.internal.commit.Create;
-import dev.javelin.format.internal.commit.TestTable;
+import dev.javelin.format.internal.commit.TableShape;
+import dev.javelin.format.internal.file.FileVersion;
+import dev.javelin.format.internal.manifest.DataFile;
 import dev.javelin.format.internal.manifest.Fragment;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.manifest.TableLog;
 import dev.javelin.format.internal.scan.ScanPlanner;
 import dev.javelin.format.internal.scan.ScanSpec;
 import dev.javelin.format.internal.scan.ScanTask;
+import dev.javelin.format.internal.schema.Field;
+import dev.javelin.format.internal.schema.Kind;
+import dev.javelin.format.internal.schema.LogicalType;
+import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.format.storage.LocalStore;
 import dev.javelin.format.table.LanceTable;
 import dev.javelin.format.table.Snapshot;
@@ -21,6 +28,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
@@ -80,8 +88,16 @@ public final class ScaleBenchmark {
     List<Contender> plans = new ArrayList<>();
     for (int count : new int[] {10_000, 100_000}) {
       Path folder = scratch.path("fragments" + count);
-      List<Fragment> fragments = Stream.generate(() -> TestTable.stub(1000)).limit(count).toList();
-      new TestTable(folder).commit(null, new Create(TestTable.shape(false), fragments));
+      int[] ids = {0};
+      List<Fragment> fragments =
+          Stream.generate(
+                  () -> DataFile.of(UUID.randomUUID() + ".lance", ids, ids, FileVersion.DEFAULT, 1))
+              .limit(count)
+              .map(file -> Fragment.of(List.of(file), 1000))
+              .toList();
+      Schema schema = Schema.of(Field.of("id", LogicalType.of(Kind.INT64))).withIdsFrom(0);
+      new Committer(new TableLog(LocalStore.of(folder)), null)
+          .commit(new Create(new TableShape(schema, FileVersion.DEFAULT, false), fragments));
       plans.add(
           () -> {
             System.gc();

@@ -128,7 +128,10 @@ public final class VectorSearchBenchmark {
     Query nearest =
         new Query.Builder().setColumn("v").setKey(query).setK(K).setDistanceType(type).build();
     ScanOptions options =
-        new ScanOptions.Builder().columns(List.of("id", "caption")).nearest(nearest).build();
+        new ScanOptions.Builder()
+            .columns(List.of("id", "caption", "_distance"))
+            .nearest(nearest)
+            .build();
     try (LanceScanner scanner = lance.newScan(options)) {
       return Rows.read(scanner.scanBatches()).column("id");
     } catch (Exception e) { // What its close() declares.
@@ -145,13 +148,13 @@ public final class VectorSearchBenchmark {
         new StructType()
             .add("id", DataTypes.LongType)
             .add("caption", DataTypes.StringType)
-            .add(
-                "v",
-                DataTypes.createArrayType(DataTypes.FloatType, false),
-                true,
-                new MetadataBuilder().putLong("arrow.fixed-size-list.size", DIMENSION).build());
+            .add("v", DataTypes.createArrayType(DataTypes.FloatType, false));
     MapFunction<Long, Row> row = id -> RowFactory.create(id, "Picture " + id, vector(id));
-    return spark.range(ROWS).map(row, Encoders.row(schema));
+    return spark
+        .range(ROWS)
+        .map(row, Encoders.row(schema))
+        .withMetadata(
+            "v", new MetadataBuilder().putLong("arrow.fixed-size-list.size", DIMENSION).build());
   }
 
   private static float[] vector(long seed) {

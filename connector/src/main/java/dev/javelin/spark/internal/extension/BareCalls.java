@@ -5,6 +5,7 @@ import dev.javelin.spark.internal.table.Catalogs;
 import dev.javelin.spark.internal.table.TableNames;
 import java.util.List;
 import java.util.Locale;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedIdentifier;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedProcedure;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.connector.catalog.CatalogPlugin;
@@ -16,10 +17,19 @@ final class BareCalls {
   private BareCalls() {}
 
   static LogicalPlan qualify(LogicalPlan node) {
-    if (!(node instanceof UnresolvedProcedure procedure)) {
-      return node;
+    if (node instanceof UnresolvedProcedure procedure) {
+      return qualify(node, CollectionConverters.asJava(procedure.nameParts()));
     }
-    List<String> parts = CollectionConverters.asJava(procedure.nameParts());
+    // Spark 4.1 names the procedure to describe by a plain identifier, in a class that 4.0 lacks.
+    if (node.nodeName().equals("DescribeProcedureCommand")
+        && node.children().head() instanceof UnresolvedIdentifier name) {
+      LogicalPlan qualified = qualify(name, CollectionConverters.asJava(name.nameParts()));
+      return node.withNewChildren(RowChangePlans.seq(List.of(qualified)));
+    }
+    return node;
+  }
+
+  private static LogicalPlan qualify(LogicalPlan node, List<String> parts) {
     String name = parts.get(parts.size() - 1);
     CatalogPlugin current = Catalogs.current();
     boolean bare =
