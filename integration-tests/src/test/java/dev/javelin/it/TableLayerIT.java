@@ -132,7 +132,7 @@ class TableLayerIT {
     javelin.append(people(6, 3));
 
     assertSameRows(JavelinTable.scan(javelin.table().tag("first")), people(0, 3));
-    assertThat(javelin.table().latest().config()).containsEntry("owner", "maps team");
+    assertThat(javelin.table().latest().properties()).containsEntry("owner", "maps team");
     assertThat(reference.query(Dataset::getConfig)).containsEntry("owner", "maps team");
     assertBothRead(people(0, 9));
   }

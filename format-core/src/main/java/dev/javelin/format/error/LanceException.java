@@ -2,7 +2,7 @@ package dev.javelin.format.error;
 
 import org.jspecify.annotations.Nullable;
 
-/** The base of every exception that Javelin throws. */
+/** The base of every failure that Javelin reports. Later releases may add subclasses. */
 public class LanceException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 

@@ -8,6 +8,7 @@ public final class FileStatus {
   private final long size;
   private final Instant modified;
 
+  /** For stores to report a file by its path from their root, its bytes and its last write. */
   public FileStatus(String path, long size, Instant modified) {
     this.path = path;
     this.size = size;
@@ -19,10 +20,12 @@ public final class FileStatus {
     return path;
   }
 
+  /** The length in bytes. */
   public long size() {
     return size;
   }
 
+  /** When the file was last written. Cleanup judges its age by this. */
   public Instant modified() {
     return modified;
   }

@@ -33,6 +33,7 @@ public final class LocalStore implements ObjectStore {
     this.root = root.toAbsolutePath().normalize();
   }
 
+  /** The store at a folder, which need not exist yet. */
   public static LocalStore of(Path root) {
     return new LocalStore(root);
   }

@@ -8,6 +8,9 @@ import java.util.Optional;
  * plain text: nothing is URL-encoded. Implementations are thread-safe, and report failures as
  * {@link dev.javelin.format.error.StorageException} or {@link
  * dev.javelin.format.error.MissingFileException}.
+ *
+ * <p>You may implement this, {@link ReadableFile} and {@link WritableFile}: later releases add only
+ * default methods.
  */
 public interface ObjectStore {
   /** The root as an absolute path or URI, with no trailing slash and no credentials. */

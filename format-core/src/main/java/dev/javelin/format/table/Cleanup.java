@@ -1,8 +1,8 @@
 package dev.javelin.format.table;
 
-import dev.javelin.format.internal.maintenance.CleanupJob;
-import dev.javelin.format.internal.maintenance.Retention;
 import dev.javelin.format.internal.maintenance.ThreadRunner;
+import dev.javelin.format.internal.maintenance.cleanup.CleanupJob;
+import dev.javelin.format.internal.maintenance.cleanup.Retention;
 import dev.javelin.format.internal.manifest.TableLog;
 import java.time.Instant;
 import java.util.List;
@@ -33,7 +33,7 @@ public final class Cleanup {
     return this;
   }
 
-  /** Keeps the versions committed at or after a time. */
+  /** Removes only versions that were committed before a time. */
   public Cleanup olderThan(Instant time) {
     olderThan = time;
     return this;
@@ -69,6 +69,7 @@ public final class Cleanup {
       this.result = result;
     }
 
+    /** The number of versions removed. */
     public long oldVersions() {
       return result.oldVersions();
     }
@@ -78,6 +79,7 @@ public final class Cleanup {
       return result.filesRemoved();
     }
 
+    /** The total size of the removed files. */
     public long bytesRemoved() {
       return result.bytesRemoved();
     }

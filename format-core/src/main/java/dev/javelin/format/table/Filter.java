@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  * Number, a String, a byte[], a LocalDate, a LocalTime, a Duration, an Instant for a timestamp with
  * a zone, or a LocalDateTime for one without. Text compares by its UTF-8 bytes, -0.0 equals 0.0,
  * and NaN equals itself and is above every other number.
+ *
+ * <p>A filter is immutable. Its names and values are checked when a scan, delete or optimize uses
+ * it.
  */
 public final class Filter {
   private final Function<Schema, Predicate> binder;
@@ -28,63 +31,78 @@ public final class Filter {
     this.binder = binder;
   }
 
+  /** The column is null, or lies in a struct that is. */
   public static Filter isNull(String column) {
     return on(column, Predicates::isNull);
   }
 
+  /** The opposite of {@link #isNull}. */
   public static Filter isNotNull(String column) {
     return isNull(column).negate();
   }
 
+  /** SQL's {@code column = value}. */
   public static Filter equal(String column, Object value) {
     return compare(column, value, Predicates::equal);
   }
 
+  /** SQL's {@code column <> value}, which no null row matches. */
   public static Filter notEqual(String column, Object value) {
     return equal(column, value).negate();
   }
 
+  /** SQL's {@code column < value}. */
   public static Filter lessThan(String column, Object value) {
     return compare(column, value, Predicates::lessThan);
   }
 
+  /** SQL's {@code column <= value}. */
   public static Filter atMost(String column, Object value) {
     return compare(column, value, Predicates::atMost);
   }
 
+  /** SQL's {@code column > value}. */
   public static Filter greaterThan(String column, Object value) {
     return compare(column, value, Predicates::greaterThan);
   }
 
+  /** SQL's {@code column >= value}. */
   public static Filter atLeast(String column, Object value) {
     return compare(column, value, Predicates::atLeast);
   }
 
+  /** SQL's {@code column IN (values)}. With a null among them, its negation matches no row. */
   public static Filter in(String column, Collection<?> values) {
     List<?> copy = new ArrayList<>(values);
     return on(column, field -> Predicates.in(field, copy));
   }
 
+  /** The text begins with a prefix. Letter case counts, and no character is a wildcard. */
   public static Filter startsWith(String column, String prefix) {
     return compare(column, prefix, Predicates::startsWith);
   }
 
+  /** The text ends with a suffix, compared as in {@link #startsWith}. */
   public static Filter endsWith(String column, String suffix) {
     return compare(column, suffix, Predicates::endsWith);
   }
 
+  /** The text holds a part, compared as in {@link #startsWith}. */
   public static Filter contains(String column, String part) {
     return compare(column, part, Predicates::contains);
   }
 
+  /** Both this and the other. */
   public Filter and(Filter other) {
     return new Filter(schema -> Predicates.and(List.of(bind(schema), other.bind(schema))));
   }
 
+  /** This, the other, or both. */
   public Filter or(Filter other) {
     return new Filter(schema -> Predicates.or(List.of(bind(schema), other.bind(schema))));
   }
 
+  /** SQL's {@code NOT}: a row for which this is neither true nor false still does not match. */
   public Filter negate() {
     return new Filter(schema -> bind(schema).not());
   }

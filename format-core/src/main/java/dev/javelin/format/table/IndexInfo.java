@@ -1,6 +1,6 @@
 package dev.javelin.format.table;
 
-import dev.javelin.format.internal.maintenance.IndexSummary;
+import dev.javelin.format.internal.maintenance.indexing.IndexSummary;
 import java.util.List;
 
 /** An index as it was in one version. */

@@ -1,8 +1,8 @@
 package dev.javelin.format.table;
 
-import dev.javelin.format.internal.maintenance.IndexJobs;
-import dev.javelin.format.internal.maintenance.IndexSummary;
 import dev.javelin.format.internal.maintenance.ThreadRunner;
+import dev.javelin.format.internal.maintenance.indexing.IndexJobs;
+import dev.javelin.format.internal.maintenance.indexing.IndexSummary;
 import dev.javelin.format.internal.manifest.TableLog;
 import java.util.List;
 

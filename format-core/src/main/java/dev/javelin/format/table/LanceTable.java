@@ -61,7 +61,7 @@ public final class LanceTable {
         new TableLog(store), store.isRemote() ? reads.withExecutor(requestThreads()) : reads);
   }
 
-  /** The table's folder, as an absolute path or URI. */
+  /** The table's folder, as an absolute path or URI. It is the same for all its branches. */
   public String location() {
     return log.rootStore().location();
   }

@@ -1,8 +1,8 @@
 package dev.javelin.format.table;
 
-import dev.javelin.format.internal.maintenance.OptimizeJob;
-import dev.javelin.format.internal.maintenance.OptimizeSettings;
 import dev.javelin.format.internal.maintenance.ThreadRunner;
+import dev.javelin.format.internal.maintenance.optimize.OptimizeJob;
+import dev.javelin.format.internal.maintenance.optimize.OptimizeSettings;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.manifest.TableLog;
 import dev.javelin.format.internal.option.Options;
@@ -80,10 +80,12 @@ public final class Optimize {
       return result.version();
     }
 
+    /** The fragments that were replaced. One whose overlays were only folded does not count. */
     public long fragmentsRemoved() {
       return result.fragmentsRemoved();
     }
 
+    /** The fragments that replace them; an estimate in a dry run. */
     public long fragmentsAdded() {
       return result.fragmentsAdded();
     }
@@ -93,10 +95,12 @@ public final class Optimize {
       return result.filesRemoved();
     }
 
+    /** The data files written; an estimate in a dry run. */
     public long filesAdded() {
       return result.filesAdded();
     }
 
+    /** The overlays whose values now lie in data files. */
     public long overlaysFolded() {
       return result.overlaysFolded();
     }

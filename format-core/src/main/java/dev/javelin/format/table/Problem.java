@@ -1,6 +1,6 @@
 package dev.javelin.format.table;
 
-import dev.javelin.format.internal.maintenance.VerifyJob;
+import dev.javelin.format.internal.maintenance.verify.VerifyJob;
 
 /** Something wrong with one of a table's files, as {@link Snapshot#verify} reports it. */
 public final class Problem {

@@ -5,7 +5,7 @@ import dev.javelin.format.internal.change.FilterDeletion;
 import dev.javelin.format.internal.commit.Committer;
 import dev.javelin.format.internal.file.ReadSettings;
 import dev.javelin.format.internal.maintenance.ThreadRunner;
-import dev.javelin.format.internal.maintenance.VerifyJob;
+import dev.javelin.format.internal.maintenance.verify.VerifyJob;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.manifest.TableLog;
 import dev.javelin.format.internal.scan.BlobTaker;
@@ -75,8 +75,8 @@ public final class Snapshot {
     return manifest.fileVersion().toString();
   }
 
-  /** The table's properties. */
-  public Map<String, String> config() {
+  /** The table's properties, which Lance calls its config. */
+  public Map<String, String> properties() {
     return Map.copyOf(manifest.config());
   }
 

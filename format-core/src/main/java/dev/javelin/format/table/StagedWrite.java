@@ -23,7 +23,10 @@ public final class StagedWrite {
     return new StagedWrite(StagedFragments.fromBytes(bytes));
   }
 
-  /** A small description of the files, for sending to the process that commits. */
+  /**
+   * A small description of the files, for the process that commits. That must run the same release
+   * of Javelin.
+   */
   public byte[] toBytes() {
     return fragments.toBytes();
   }

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.javelin.format.error.CorruptDataException;
 import dev.javelin.format.error.UnsupportedFeatureException;
 import dev.javelin.format.internal.index.IndexLookup;
-import dev.javelin.format.internal.maintenance.VerifyJob;
+import dev.javelin.format.internal.maintenance.verify.VerifyJob;
 import dev.javelin.format.internal.manifest.TableLog;
 import dev.javelin.format.storage.ObjectStore;
 import dev.javelin.format.testing.MemoryStore;

@@ -195,7 +195,7 @@ class CrashMatrixTest {
       for (Snapshot snapshot : reachable) {
 
         layout.add(snapshot.version());
-        content.add(snapshot.config().get("owner"));
+        content.add(snapshot.properties().get("owner"));
         Rows rows = Rows.read(snapshot.scan()::toArrow);
         content.add(rows.schema());
         // Optimize may put fragments in another order.

@@ -98,8 +98,8 @@ class HistoryTest {
     assertThatThrownBy(() -> table.setProperty("max_page_bytes", "big"))
         .isInstanceOf(InvalidInputException.class);
 
-    assertThat(table.setProperty("owner", "ops").config()).containsEntry("owner", "ops");
-    assertThat(table.removeProperty("owner").config()).isEmpty();
+    assertThat(table.setProperty("owner", "ops").properties()).containsEntry("owner", "ops");
+    assertThat(table.removeProperty("owner").properties()).isEmpty();
   }
 
   private static Field field(String text) {

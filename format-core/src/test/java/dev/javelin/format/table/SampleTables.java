@@ -2,9 +2,9 @@ package dev.javelin.format.table;
 
 import static dev.javelin.format.testing.Rows.row;
 
-import dev.javelin.format.internal.maintenance.Task;
-import dev.javelin.format.internal.maintenance.TaskRunner;
-import dev.javelin.format.internal.maintenance.VerifyJob;
+import dev.javelin.format.internal.maintenance.TaskWorker;
+import dev.javelin.format.internal.maintenance.task.TaskRunner;
+import dev.javelin.format.internal.maintenance.verify.VerifyJob;
 import dev.javelin.format.internal.manifest.TableLog;
 import dev.javelin.format.internal.util.LittleEndian;
 import dev.javelin.format.storage.FileStatus;
@@ -78,7 +78,7 @@ final class SampleTables {
         new TaskRunner() {
           @Override
           public List<byte[]> runEncoded(ObjectStore store, String what, List<byte[]> tasks) {
-            return tasks.stream().map(task -> Task.execute(store, task)).toList();
+            return tasks.stream().map(task -> TaskWorker.execute(store, task)).toList();
           }
 
           @Override

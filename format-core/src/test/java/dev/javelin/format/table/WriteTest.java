@@ -281,7 +281,7 @@ class WriteTest {
     assertThat(List.of(first, second, third))
         .extracting(Snapshot::fragmentCount)
         .containsExactly(3, 6, 7);
-    assertThat(third.config()).containsEntry("max_rows_per_file", "1");
+    assertThat(third.properties()).containsEntry("max_rows_per_file", "1");
   }
 
   @Test

@@ -6,8 +6,8 @@ import static org.apache.spark.sql.types.DataTypes.LongType;
 import static org.apache.spark.sql.types.DataTypes.TimestampType;
 
 import dev.javelin.format.error.InvalidInputException;
-import dev.javelin.format.internal.maintenance.CleanupJob;
-import dev.javelin.format.internal.maintenance.Retention;
+import dev.javelin.format.internal.maintenance.cleanup.CleanupJob;
+import dev.javelin.format.internal.maintenance.cleanup.Retention;
 import dev.javelin.format.internal.option.Options;
 import dev.javelin.spark.internal.table.TableRef;
 import java.time.Instant;

@@ -3,7 +3,7 @@ package dev.javelin.spark.internal.procedure;
 import static dev.javelin.spark.internal.table.LocalRows.row;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
-import dev.javelin.format.internal.maintenance.IndexJobs;
+import dev.javelin.format.internal.maintenance.indexing.IndexJobs;
 import dev.javelin.spark.internal.table.TableRef;
 import java.util.List;
 import java.util.function.Function;

@@ -6,8 +6,8 @@ import static org.apache.spark.sql.types.DataTypes.DoubleType;
 import static org.apache.spark.sql.types.DataTypes.LongType;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
-import dev.javelin.format.internal.maintenance.OptimizeJob;
-import dev.javelin.format.internal.maintenance.OptimizeSettings;
+import dev.javelin.format.internal.maintenance.optimize.OptimizeJob;
+import dev.javelin.format.internal.maintenance.optimize.OptimizeSettings;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.option.Options;
 import dev.javelin.spark.internal.table.SparkTable;

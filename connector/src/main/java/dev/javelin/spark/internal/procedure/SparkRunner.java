@@ -1,8 +1,8 @@
 package dev.javelin.spark.internal.procedure;
 
 import dev.javelin.format.error.LanceException;
-import dev.javelin.format.internal.maintenance.Task;
-import dev.javelin.format.internal.maintenance.TaskRunner;
+import dev.javelin.format.internal.maintenance.TaskWorker;
+import dev.javelin.format.internal.maintenance.task.TaskRunner;
 import dev.javelin.format.internal.manifest.TableLog;
 import dev.javelin.format.storage.ObjectStore;
 import dev.javelin.spark.internal.hadoop.StoreHandle;
@@ -40,7 +40,7 @@ public final class SparkRunner implements TaskRunner {
       List<byte[]> results =
           spark
               .parallelize(tasks, tasks.size())
-              .map(task -> Task.execute(handle.open(), task))
+              .map(task -> TaskWorker.execute(handle.open(), task))
               .collect();
       LOG.info(
           "{}: finished {} tasks in {} ms",

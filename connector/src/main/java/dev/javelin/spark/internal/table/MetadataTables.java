@@ -2,7 +2,7 @@ package dev.javelin.spark.internal.table;
 
 import static dev.javelin.spark.internal.table.LocalRows.row;
 
-import dev.javelin.format.internal.maintenance.IndexSummary;
+import dev.javelin.format.internal.maintenance.indexing.IndexSummary;
 import dev.javelin.format.internal.manifest.DataFile;
 import dev.javelin.format.internal.manifest.DeletionFile;
 import dev.javelin.format.internal.manifest.FileLocator;

@@ -1,6 +1,7 @@
 package dev.javelin.format.internal.maintenance;
 
 import dev.javelin.format.internal.change.UpdateMode;
+import dev.javelin.format.internal.maintenance.optimize.OptimizeSettings;
 import dev.javelin.format.internal.option.Options;
 import dev.javelin.format.internal.write.TableWrite;
 import java.util.List;

@@ -1,6 +1,7 @@
 package dev.javelin.format.internal.maintenance;
 
 import dev.javelin.format.error.LanceException;
+import dev.javelin.format.internal.maintenance.task.TaskRunner;
 import dev.javelin.format.storage.ObjectStore;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,7 +39,7 @@ public final class ThreadRunner implements TaskRunner {
 
   @Override
   public List<byte[]> runEncoded(ObjectStore store, String description, List<byte[]> tasks) {
-    return map(description, tasks, task -> Task.execute(store, task));
+    return map(description, tasks, task -> TaskWorker.execute(store, task));
   }
 
   /** Runs a round of work that never leaves this process, and so need not be encoded. */

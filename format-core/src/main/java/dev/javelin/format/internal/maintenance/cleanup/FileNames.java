@@ -1,0 +1,75 @@
+package dev.javelin.format.internal.maintenance.cleanup;
+
+import dev.javelin.format.internal.manifest.DataFile;
+import dev.javelin.format.internal.manifest.DeletionFile;
+import dev.javelin.format.internal.manifest.FileLocator;
+import dev.javelin.format.internal.manifest.Fragment;
+import dev.javelin.format.internal.manifest.Manifest;
+import dev.javelin.format.internal.manifest.RowLineage;
+import dev.javelin.format.internal.manifest.TableLayout;
+import dev.javelin.format.internal.manifest.TableLog;
+import dev.javelin.format.storage.ObjectStore;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Ties stored files to the versions that need them by their unique names, and not by their paths.
+ * However a base path spells a file's place, the file is kept; and since cleanup deletes only what
+ * it has listed, no path in a manifest can lead it outside the table.
+ */
+final class FileNames {
+  private static final String DATA_SUFFIX = ".lance";
+
+  /** Ours, Hadoop's and the reference's names for a file on its way into place. */
+  private static final Pattern TEMPORARY = Pattern.compile("\\.tmp.*|.*\\.tmp|.*#\\d+");
+
+  private FileNames() {}
+
+  /** Adds the names of all that a version needs, apart from its manifest. */
+  static void addNeeded(TableLog log, Manifest manifest, Set<String> names) {
+    FileLocator locator = log.locator(manifest);
+    ObjectStore store = log.store();
+    for (Fragment fragment : manifest.fragments()) {
+      for (DataFile file : fragment.allFiles()) {
+        names.add(lastPart(locator.dataFile(store, file).path()));
+      }
+      DeletionFile deletions = fragment.deletionFile();
+      if (deletions != null) {
+        names.add(lastPart(locator.deletionFile(store, fragment.id(), deletions).path()));
+      }
+      RowLineage.externalFiles(store, locator, fragment)
+          .forEach(f -> names.add(lastPart(f.path())));
+    }
+    manifest.indexes().forEach(index -> names.add(index.uuid().toString()));
+    names.add(lastPart(manifest.transactionFile()));
+  }
+
+  /**
+   * The name by which a version would need a listed file; null if it is not cleanup's to remove.
+   */
+  static @Nullable String of(String path) {
+    List<String> parts = List.of(path.split("/", -1));
+    String name = lastPart(path);
+    if (TEMPORARY.matcher(name).matches()) {
+      return name;
+    }
+    return switch (parts.get(0)) {
+      case TableLayout.INDICES -> parts.size() > 2 ? parts.get(1) : null;
+      case TableLayout.DELETIONS -> name.endsWith(".arrow") || name.endsWith(".bin") ? name : null;
+      case TableLayout.TRANSACTIONS -> name.endsWith(".txn") || name.endsWith(".pin") ? name : null;
+      case TableLayout.DATA -> {
+        if (name.endsWith(".blob") && parts.size() > 2) {
+          yield parts.get(parts.size() - 2) + DATA_SUFFIX;
+        }
+        yield name.endsWith(DATA_SUFFIX) ? name : null;
+      }
+      default -> null;
+    };
+  }
+
+  private static String lastPart(String path) {
+    return path.substring(path.lastIndexOf('/') + 1);
+  }
+}

@@ -1,0 +1,238 @@
+package dev.javelin.format.internal.maintenance.optimize;
+
+import dev.javelin.format.error.InvalidInputException;
+import dev.javelin.format.internal.commit.AbandonedFiles;
+import dev.javelin.format.internal.expr.Predicate;
+import dev.javelin.format.internal.expr.Predicates;
+import dev.javelin.format.internal.maintenance.optimize.Candidate.Need;
+import dev.javelin.format.internal.maintenance.optimize.OptimizeCommits.Done;
+import dev.javelin.format.internal.maintenance.optimize.OptimizePlan.Unit;
+import dev.javelin.format.internal.maintenance.optimize.OptimizeSettings.Budget;
+import dev.javelin.format.internal.maintenance.task.Task;
+import dev.javelin.format.internal.maintenance.task.TaskRunner;
+import dev.javelin.format.internal.manifest.DataFile;
+import dev.javelin.format.internal.manifest.Fragment;
+import dev.javelin.format.internal.manifest.Manifest;
+import dev.javelin.format.internal.manifest.TableLog;
+import dev.javelin.format.internal.scan.FragmentRows;
+import dev.javelin.format.internal.scan.ScanPlanner;
+import dev.javelin.format.internal.scan.ScanSpec;
+import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.format.internal.util.Wire;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.IntPredicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Compacts one branch: plans from metadata, rewrites in tasks, and commits. */
+public final class OptimizeJob {
+  /**
+   * What was done or, in a dry run, would be; then what is added is an estimate, and no bytes are
+   * counted.
+   *
+   * @param fragmentsErased those that stored a dropped field
+   * @param fragmentsLeft those that another run with the same arguments would take
+   */
+  public record Result(
+      long version,
+      long fragmentsRemoved,
+      long fragmentsAdded,
+      long filesRemoved,
+      long filesAdded,
+      long overlaysFolded,
+      long fragmentsErased,
+      long bytesWritten,
+      long fragmentsLeft) {}
+
+  private final TableLog log;
+  private final Manifest read;
+  private final TaskRunner runner;
+  private final OptimizeSettings settings;
+  private final OptimizePlan plan;
+  private final Candidates candidates;
+  private Predicate filter = Predicates.TRUE;
+  private @Nullable SortOrder order;
+
+  /**
+   * @param arguments by the names in {@link OptimizeSettings#KEYS}
+   */
+  public OptimizeJob(
+      TableLog log, Manifest read, TaskRunner runner, Map<String, String> arguments) {
+    read.checkWritable();
+    this.log = log;
+    this.read = read;
+    this.runner = runner;
+    settings = OptimizeSettings.from(arguments, read.config());
+    plan = new OptimizePlan(settings);
+    candidates = new Candidates(log, runner, settings);
+  }
+
+  /** Takes only fragments that hold a matching row. */
+  public OptimizeJob filter(Predicate predicate) {
+    filter = predicate;
+    return this;
+  }
+
+  /** Also takes every fragment that is not in an order such as {@code day, id DESC}. */
+  public OptimizeJob sortBy(String columns) {
+    order = SortOrder.parse(columns, read.schema());
+    return this;
+  }
+
+  public Result run(boolean dryRun) {
+    List<Candidate> all = candidates.of(read, order);
+    IntPredicate matches = matching(all);
+    List<Unit> units =
+        plan.units(all.stream().filter(c -> matches.test(c.fragment().id())).toList());
+    List<Unit> chosen = plan.affordable(units);
+    if (chosen.isEmpty() && !units.isEmpty()) {
+      throw overBudget(units.get(0));
+    }
+    if (order != null) {
+      chosen = OptimizePlan.joinedForSorting(chosen);
+    }
+    if (dryRun || chosen.isEmpty()) {
+      long left = OptimizePlan.fragmentCount(units) - OptimizePlan.fragmentCount(chosen);
+      return report(read, chosen.stream().map(this::estimate).toList(), left);
+    }
+    OptimizeCommits commits = carryOut(chosen);
+    // What was written here matches the filter, and later appends are the next run's business.
+    RoaringBitmap known = new RoaringBitmap();
+    read.fragments().forEach(fragment -> known.add(fragment.id()));
+    Set<String> written = paths(commits.landed());
+    Manifest after = commits.last() == read ? log.latest() : commits.last();
+    List<Candidate> remaining =
+        candidates.of(after, order).stream()
+            .filter(
+                c ->
+                    known.contains(c.fragment().id())
+                        ? matches.test(c.fragment().id())
+                        : c.fragment().files().stream().anyMatch(f -> written.contains(f.path())))
+            .toList();
+    List<Outcome> outcomes =
+        commits.landed().stream()
+            .map(d -> new Outcome(d.unit(), d.output().fragments().size(), d.output().bytes()))
+            .toList();
+    return report(after, outcomes, OptimizePlan.fragmentCount(plan.units(remaining)));
+  }
+
+  private OptimizeCommits carryOut(List<Unit> units) {
+    String random = UUID.randomUUID().toString().replace("-", "");
+    String jobId = order == null ? random : order.mark() + random.substring(order.mark().length());
+    RewriteTarget target =
+        new RewriteTarget(
+            read.schema(), read.fileVersion(), read.stableRowIds(), settings.write(), jobId);
+    OptimizeCommits commits = new OptimizeCommits(log, read, runner);
+    try {
+      commits.commit(write(units, target), order == null);
+    } finally {
+      AbandonedFiles.removeJob(log.store(), jobId, paths(commits.mayHaveLanded()));
+    }
+    return commits;
+  }
+
+  private List<Done> write(List<Unit> units, RewriteTarget target) {
+    ScanPlanner scans = new ScanPlanner(log, read, ScanSpec.of(target.movedColumns()));
+    List<Done> done = new ArrayList<>();
+    List<Unit> direct = new ArrayList<>();
+    List<Task> tasks = new ArrayList<>();
+    for (Unit unit : units) {
+      List<Fragment> fragments = unit.fragments();
+      if (order != null && !unit.foldsInPlace()) {
+        done.add(
+            new Done(unit, new SortedRewrite(log, read, target, order, runner).run(fragments)));
+        continue;
+      }
+      direct.add(unit);
+      tasks.add(
+          unit.foldsInPlace()
+              ? new FoldTask(target, log.locator(read), fragments.get(0))
+              : new RewriteTask(
+                  target, scans.task(fragments.stream().map(FragmentRows::all).toList())));
+    }
+    String description = "optimize: rewriting " + OptimizePlan.fragmentCount(direct) + " fragments";
+    List<byte[]> results = runner.run(log.store(), description, tasks);
+    for (int i = 0; i < results.size(); i++) {
+      done.add(new Done(direct.get(i), Rewritten.fromBytes(results.get(i))));
+    }
+    return done;
+  }
+
+  private IntPredicate matching(List<Candidate> all) {
+    if (filter.equals(Predicates.TRUE) || plan.units(all).isEmpty()) {
+      return id -> true;
+    }
+    ScanPlanner scans =
+        new ScanPlanner(log, read, ScanSpec.of(Schema.of()).withPredicate(filter).withLimit(1));
+    List<FragmentRows> pieces =
+        all.stream().filter(plan::mayTake).map(c -> FragmentRows.all(c.fragment())).toList();
+    List<MatchTask> tasks = runner.share(pieces, part -> new MatchTask(scans.task(part)));
+    RoaringBitmap ids = new RoaringBitmap();
+    for (byte[] result : runner.run(log.store(), "optimize: applying the filter", tasks)) {
+      ids.or(new Wire.Reader(result).getBitmap());
+    }
+    return ids::contains;
+  }
+
+  private Outcome estimate(Unit unit) {
+    Budget cost = unit.cost();
+    long byRows =
+        (cost.rows() + settings.write().maxRowsPerFile() - 1) / settings.write().maxRowsPerFile();
+    long byBytes = (cost.bytes() - 1) / settings.write().maxBytesPerFile() + 1;
+    return new Outcome(unit, unit.foldsInPlace() ? 1 : Math.max(byRows, byBytes), 0);
+  }
+
+  private record Outcome(Unit unit, long files, long bytes) {}
+
+  private Result report(Manifest after, List<Outcome> outcomes, long left) {
+    long fragmentsRemoved = 0;
+    long fragmentsAdded = 0;
+    long filesRemoved = 0;
+    long overlays = 0;
+    long erased = 0;
+    for (Outcome outcome : outcomes) {
+      boolean inPlace = outcome.unit().foldsInPlace();
+      fragmentsAdded += inPlace ? 0 : outcome.files();
+      for (Candidate source : outcome.unit().sources()) {
+        Fragment old = source.fragment();
+        fragmentsRemoved += inPlace ? 0 : 1;
+        filesRemoved +=
+            inPlace
+                ? FoldTask.filesReplaced(read.schema(), old)
+                : old.allFiles().size() + (old.deletionFile() == null ? 0 : 1);
+        overlays += old.overlays().size();
+        erased += source.need() == Need.ERASE ? 1 : 0;
+      }
+    }
+    return new Result(
+        after.version(),
+        fragmentsRemoved,
+        fragmentsAdded,
+        filesRemoved,
+        outcomes.stream().mapToLong(Outcome::files).sum(),
+        overlays,
+        erased,
+        outcomes.stream().mapToLong(Outcome::bytes).sum(),
+        left);
+  }
+
+  private static Set<String> paths(List<Done> work) {
+    return work.stream()
+        .flatMap(done -> done.output().fragments().stream())
+        .flatMap(fragment -> fragment.files().stream())
+        .map(DataFile::path)
+        .collect(Collectors.toSet());
+  }
+
+  private static InvalidInputException overBudget(Unit unit) {
+    return new InvalidInputException(
+        ("Nothing fits within max_source_rows and max_source_bytes: fragment %d alone has %d rows in"
+                + " %d bytes. Raise the limit.")
+            .formatted(unit.fragments().get(0).id(), unit.cost().rows(), unit.cost().bytes()));
+  }
+}

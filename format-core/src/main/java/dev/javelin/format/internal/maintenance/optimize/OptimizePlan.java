@@ -1,0 +1,160 @@
+package dev.javelin.format.internal.maintenance.optimize;
+
+import dev.javelin.format.internal.maintenance.optimize.Candidate.Need;
+import dev.javelin.format.internal.maintenance.optimize.OptimizeSettings.Budget;
+import dev.javelin.format.internal.manifest.Fragment;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Groups candidates into units of work, so that once all are done nothing more is worth doing. */
+final class OptimizePlan {
+  /** A fragment that the writer rolled over at its byte limit reaches this share of it. */
+  private static final double FULL_SHARE = 0.7;
+
+  /** Fragments, in table order, that are rewritten together; or one whose overlays are folded. */
+  record Unit(List<Candidate> sources) {
+    Unit {
+      sources = sources.stream().sorted(Comparator.comparingInt(c -> c.fragment().id())).toList();
+    }
+
+    List<Fragment> fragments() {
+      return sources.stream().map(Candidate::fragment).toList();
+    }
+
+    Need need() {
+      return sources.stream().map(Candidate::need).min(Comparator.naturalOrder()).orElseThrow();
+    }
+
+    boolean foldsInPlace() {
+      return sources.size() == 1 && need() == Need.FOLD;
+    }
+
+    Budget cost() {
+      return sources.stream().map(Candidate::cost).reduce(Budget.NOTHING, Budget::plus);
+    }
+  }
+
+  /** A stretch of the table as it will be: an untouched fragment, or the output of a rewrite. */
+  private static final class Run {
+    final List<Candidate> sources = new ArrayList<>();
+    Budget cost;
+    boolean changed;
+
+    Run(Candidate first) {
+      sources.add(first);
+      cost = first.cost();
+      changed = first.need() == Need.ERASE || first.need() == Need.REWRITE;
+    }
+  }
+
+  private final OptimizeSettings settings;
+
+  OptimizePlan(OptimizeSettings settings) {
+    this.settings = settings;
+  }
+
+  /**
+   * All the work, in the order to commit it. Rewritten fragments get new ids and so go to the
+   * table's end, which makes new neighbours; that is played through here, so that a second run
+   * finds none.
+   */
+  List<Unit> units(List<Candidate> candidates) {
+    List<Run> runs = candidates.stream().map(Run::new).toList();
+    while (true) {
+      List<Run> merged = mergeNeighbours(runs);
+      List<Run> next = new ArrayList<>(merged.stream().filter(run -> !isRewritten(run)).toList());
+      next.addAll(merged.stream().filter(OptimizePlan::isRewritten).toList());
+      if (next.equals(runs)) {
+        break;
+      }
+      runs = next;
+    }
+    return runs.stream()
+        .map(run -> new Unit(run.sources))
+        .filter(unit -> unit.sources().size() > 1 || unit.need() != Need.NONE)
+        .toList();
+  }
+
+  /** Whether a fragment could be in a unit, depending on its neighbours. */
+  boolean mayTake(Candidate candidate) {
+    return candidate.need() != Need.NONE || isSmall(candidate.cost().rows(), candidate.bytes());
+  }
+
+  /** The units that the budget allows, spent on the most urgent. They keep their order. */
+  List<Unit> affordable(List<Unit> units) {
+    Set<Unit> chosen = Collections.newSetFromMap(new IdentityHashMap<>());
+    Budget spent = Budget.NOTHING;
+    for (Unit unit : units.stream().sorted(Comparator.comparing(Unit::need)).toList()) {
+      if (settings.budget().allows(spent.plus(unit.cost()))) {
+        chosen.add(unit);
+        spent = spent.plus(unit.cost());
+      }
+    }
+    return units.stream().filter(chosen::contains).toList();
+  }
+
+  /** Joins the rewrites that the same indexes cover, so that their rows are sorted together. */
+  static List<Unit> joinedForSorting(List<Unit> units) {
+    Map<BitSet, List<Candidate>> sets = new LinkedHashMap<>();
+    List<Unit> joined = new ArrayList<>();
+    for (Unit unit : units) {
+      if (unit.foldsInPlace()) {
+        joined.add(unit);
+      } else {
+        BitSet coverage = unit.sources().get(0).coverage();
+        sets.computeIfAbsent(coverage, key -> new ArrayList<>()).addAll(unit.sources());
+      }
+    }
+    sets.values().forEach(sources -> joined.add(new Unit(sources)));
+    return joined;
+  }
+
+  static long fragmentCount(List<Unit> units) {
+    return units.stream().mapToLong(unit -> unit.sources().size()).sum();
+  }
+
+  private List<Run> mergeNeighbours(List<Run> runs) {
+    List<Run> merged = new ArrayList<>();
+    for (Run run : runs) {
+      Run last = merged.isEmpty() ? null : merged.get(merged.size() - 1);
+      if (last != null && fitTogether(last, run)) {
+        last.sources.addAll(run.sources);
+        last.cost = last.cost.plus(run.cost);
+        last.changed = true;
+      } else {
+        merged.add(run);
+      }
+    }
+    return merged;
+  }
+
+  private boolean fitTogether(Run first, Run second) {
+    long targetRows = settings.write().maxRowsPerFile();
+    long maxBytes = settings.write().maxBytesPerFile();
+    // An oversized rewrite ends in a remainder, which is what the next fragment would join.
+    long rows = first.changed ? (first.cost.rows() - 1) % targetRows + 1 : first.cost.rows();
+    long bytes = first.cost.bytes();
+    return isSmall(rows, first.changed ? 0 : bytes)
+        && isSmall(second.cost.rows(), second.cost.bytes())
+        && rows + second.cost.rows() <= targetRows
+        && bytes + second.cost.bytes() <= maxBytes
+        && first.sources.get(0).coverage().equals(second.sources.get(0).coverage())
+        && settings.budget().allows(first.cost.plus(second.cost));
+  }
+
+  private boolean isSmall(long rows, long bytes) {
+    return rows < settings.write().maxRowsPerFile()
+        && bytes < FULL_SHARE * settings.write().maxBytesPerFile();
+  }
+
+  private static boolean isRewritten(Run run) {
+    return run.changed;
+  }
+}

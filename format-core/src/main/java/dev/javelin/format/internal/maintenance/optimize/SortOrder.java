@@ -1,0 +1,126 @@
+package dev.javelin.format.internal.maintenance.optimize;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.javelin.format.error.InvalidInputException;
+import dev.javelin.format.internal.column.Batch;
+import dev.javelin.format.internal.column.BinaryColumn;
+import dev.javelin.format.internal.column.Column;
+import dev.javelin.format.internal.column.FixedColumn;
+import dev.javelin.format.internal.expr.FieldPath;
+import dev.javelin.format.internal.expr.Keys;
+import dev.javelin.format.internal.manifest.Fragment;
+import dev.javelin.format.internal.schema.Field;
+import dev.javelin.format.internal.schema.Kind;
+import dev.javelin.format.internal.schema.LogicalType;
+import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.format.internal.util.Wire;
+import java.io.ByteArrayOutputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The order that {@code sort_by} asks for. As in Spark, nulls are below every value. */
+record SortOrder(List<Term> terms) {
+  private static final Pattern TERM = Pattern.compile("(?:`[^`]*`|[^,`])+");
+  private static final Pattern DIRECTION = Pattern.compile("(?is)(.+?)\\s+(asc|desc)");
+  private static final int MARK_LENGTH = 12;
+
+  record Term(int fieldId, boolean descending) {}
+
+  /** Reads text such as {@code day, user.id DESC}. */
+  static SortOrder parse(String text, Schema table) {
+    List<Term> terms = new ArrayList<>();
+    for (Matcher found = TERM.matcher(text); found.find(); ) {
+      Matcher direction = DIRECTION.matcher(found.group().strip());
+      boolean directed = direction.matches();
+      Field field = table.resolve(directed ? direction.group(1) : found.group().strip());
+      List<Field> path = table.pathTo(field.id());
+      boolean inList = path.stream().limit(path.size() - 1).anyMatch(f -> f.kind() != Kind.STRUCT);
+      if (inList || field.isBlob() || !Keys.isOrdered(field.type())) {
+        throw new InvalidInputException(
+            "Cannot sort by '%s'. Name numbers, times, booleans, strings or binaries outside lists."
+                .formatted(table.nameOf(field.id())));
+      }
+      terms.add(new Term(field.id(), directed && direction.group(2).equalsIgnoreCase("desc")));
+    }
+    if (terms.isEmpty()) {
+      throw new InvalidInputException(
+          "Bad value '" + text + "' for sort_by: it must name columns, as in 'day, id DESC'.");
+    }
+    return new SortOrder(terms);
+  }
+
+  static SortOrder read(Wire.Reader reader) {
+    return new SortOrder(reader.getList(in -> new Term(in.getInt(), in.getFlag())));
+  }
+
+  void write(Wire.Writer writer) {
+    writer.putList(terms, (out, term) -> out.putInt(term.fieldId()).putFlag(term.descending()));
+  }
+
+  /** Goes into the names of the files written in this order, by which a later run knows them. */
+  String mark() {
+    StringBuilder text = new StringBuilder();
+    terms.forEach(term -> text.append(term.fieldId()).append(term.descending() ? '-' : '+'));
+    String hash = UUID.nameUUIDFromBytes(text.toString().getBytes(UTF_8)).toString();
+    return hash.substring(hash.length() - MARK_LENGTH);
+  }
+
+  /** Whether the fragment was written in this order, and its keys have not changed since. */
+  boolean wrote(Fragment fragment) {
+    return fragment.files().stream().anyMatch(file -> file.path().contains(mark()))
+        && fragment.allFiles().stream()
+            .filter(file -> terms.stream().anyMatch(term -> file.holds(term.fieldId())))
+            .allMatch(file -> file.path().contains(mark()));
+  }
+
+  /**
+   * Appends, for each row, bytes that compare as the rows do. Each term is a null flag and its key,
+   * with zeros escaped and two zeros at the end, inverted if it descends. The row's address
+   * follows, so that equal rows keep their order and no two keys are equal.
+   */
+  void appendKeys(Batch batch, FixedColumn addresses, BinaryColumn out) {
+    int count = batch.rowCount();
+    Column[] columns = new Column[terms.size()];
+    LogicalType[] types = new LogicalType[columns.length];
+    boolean[][] nulls = new boolean[columns.length][count];
+    for (int t = 0; t < columns.length; t++) {
+      FieldPath path = FieldPath.of(batch.schema(), terms.get(t).fieldId());
+      columns[t] = path.column(batch);
+      types[t] = batch.schema().byId(terms.get(t).fieldId()).orElseThrow().type();
+      path.findNulls(batch, 0, count, nulls[t]);
+    }
+    ByteArrayOutputStream key = new ByteArrayOutputStream();
+    for (int row = 0; row < count; row++, key.reset()) {
+      for (int t = 0; t < columns.length; t++) {
+        byte[] part = nulls[t][row] ? new byte[1] : escaped(Keys.of(types[t], columns[t], row));
+        for (int i = 0; terms.get(t).descending() && i < part.length; i++) {
+          part[i] ^= -1;
+        }
+        key.writeBytes(part);
+      }
+      key.writeBytes(Keys.ofRank(addresses.getLong(row)));
+      out.appendValue(key.toByteArray());
+    }
+  }
+
+  private static byte[] escaped(byte[] key) {
+    int zeros = 0;
+    for (byte b : key) {
+      zeros += b == 0 ? 1 : 0;
+    }
+    byte[] out = new byte[1 + key.length + zeros + 2];
+    int at = 0;
+    out[at++] = 1;
+    for (byte b : key) {
+      out[at++] = b;
+      if (b == 0) {
+        out[at++] = 1;
+      }
+    }
+    return out;
+  }
+}

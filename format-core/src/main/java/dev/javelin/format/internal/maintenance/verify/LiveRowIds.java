@@ -1,0 +1,68 @@
+package dev.javelin.format.internal.maintenance.verify;
+
+import dev.javelin.format.internal.manifest.RowIdSequence;
+import dev.javelin.format.internal.util.Wire;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.LongConsumer;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Gathers the ids of live rows, to find any that occurs twice. */
+final class LiveRowIds {
+  private static final int STEP_ROWS = 8192;
+
+  /** The low halves of the ids, by their high half. */
+  private final TreeMap<Long, RoaringBitmap> parts = new TreeMap<>();
+
+  private long added;
+
+  static void forEach(RowIdSequence ids, RoaringBitmap deleted, LongConsumer action) {
+    long[] step = new long[Math.min(STEP_ROWS, ids.length())];
+    for (int first = 0, count; first < ids.length(); first += count) {
+      count = Math.min(step.length, ids.length() - first);
+      ids.decode(first, count, step, 0);
+      for (int i = 0; i < count; i++) {
+        if (!deleted.contains(first + i)) {
+          action.accept(step[i]);
+        }
+      }
+    }
+  }
+
+  void add(long id) {
+    part(id >>> Integer.SIZE).add((int) id);
+    added++;
+  }
+
+  /** How many rows have an id that an earlier row has. */
+  long repeats() {
+    return added - parts.values().stream().mapToLong(RoaringBitmap::getLongCardinality).sum();
+  }
+
+  boolean areAllBelow(long limit) {
+    Map.Entry<Long, RoaringBitmap> last = parts.lastEntry();
+    return last == null
+        || Long.compareUnsigned(
+                last.getKey() << Integer.SIZE | Integer.toUnsignedLong(last.getValue().last()),
+                limit)
+            < 0;
+  }
+
+  Wire.Writer write(Wire.Writer out) {
+    parts.values().forEach(RoaringBitmap::runOptimize);
+    return out.putLong(added)
+        .putList(
+            parts.entrySet(), (to, part) -> to.putLong(part.getKey()).putBitmap(part.getValue()));
+  }
+
+  void addAll(Wire.Reader in) {
+    added += in.getLong();
+    for (int left = in.getInt(); left > 0; left--) {
+      part(in.getLong()).or(in.getBitmap());
+    }
+  }
+
+  private RoaringBitmap part(long high) {
+    return parts.computeIfAbsent(high, key -> new RoaringBitmap());
+  }
+}

@@ -1,0 +1,139 @@
+package dev.javelin.format.internal.maintenance.verify;
+
+import dev.javelin.format.error.CorruptDataException;
+import dev.javelin.format.internal.blob.Blobs;
+import dev.javelin.format.internal.index.RowMoves;
+import dev.javelin.format.internal.index.Segment;
+import dev.javelin.format.internal.maintenance.task.Task;
+import dev.javelin.format.internal.maintenance.task.TaskRunner;
+import dev.javelin.format.internal.manifest.DataFile;
+import dev.javelin.format.internal.manifest.FileLocator;
+import dev.javelin.format.internal.manifest.Fragment;
+import dev.javelin.format.internal.manifest.FragmentReuse;
+import dev.javelin.format.internal.manifest.IndexMetadata;
+import dev.javelin.format.internal.manifest.Manifest;
+import dev.javelin.format.internal.manifest.TableLog;
+import dev.javelin.format.internal.scan.ScanPlanner;
+import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.format.internal.util.Wire;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Reads all that one version needs, and reports every problem rather than the first. */
+public final class VerifyJob {
+  private static final long TASK_BYTES = 128 << 20;
+
+  /**
+   * One problem.
+   *
+   * @param file the full location of the file or folder at fault
+   */
+  public record Finding(String file, String problem) {}
+
+  private final TableLog log;
+  private final TaskRunner runner;
+
+  public VerifyJob(TableLog log, TaskRunner runner) {
+    this.log = log;
+    this.runner = runner;
+  }
+
+  /** Checks a version, or the latest if null. A damaged manifest is a finding too. */
+  public List<Finding> run(@Nullable Long version) {
+    try {
+      return check(version == null ? log.latest() : log.version(version));
+    } catch (CorruptDataException e) {
+      List<Long> versions = log.versions();
+      if (versions.isEmpty()) {
+        throw e;
+      }
+      String file = manifestOf(version == null ? versions.get(versions.size() - 1) : version);
+      return List.of(new Finding(file, String.valueOf(e.getMessage())));
+    }
+  }
+
+  private List<Finding> check(Manifest manifest) {
+    Findings findings = new Findings();
+    String file = manifestOf(manifest.version());
+    FileLocator locator = log.locator(manifest);
+    findings.check(file, () -> log.transaction(manifest));
+    List<Task> tasks = fragmentTasks(manifest, locator);
+    int fragmentTasks = tasks.size();
+    findings.check(file, () -> addIndexTasks(manifest, locator, tasks, findings));
+
+    LiveRowIds ids = new LiveRowIds();
+    List<byte[]> results = runner.run(log.store(), "Verify files", tasks);
+    for (int i = 0; i < results.size(); i++) {
+      Wire.Reader in = new Wire.Reader(results.get(i));
+      findings.addAll(in);
+      if (i < fragmentTasks) {
+        ids.addAll(in);
+      }
+    }
+    if (ids.repeats() > 0) {
+      findings.add(file, ids.repeats() + " live rows have the row id of another.");
+    }
+    if (!ids.areAllBelow(manifest.nextRowId())) {
+      findings.add(file, "A row has an id that the table has yet to give out.");
+    }
+    return findings.list();
+  }
+
+  private String manifestOf(long version) {
+    return log.location() + "/" + log.manifestPath(version);
+  }
+
+  private List<Task> fragmentTasks(Manifest manifest, FileLocator locator) {
+    Schema schema = manifest.schema();
+    // The manifest does not tell how large sidecars are.
+    long limit = Blobs.contains(schema) ? 0 : TASK_BYTES;
+    List<Fragment> fragments = manifest.fragments();
+    List<Task> tasks = new ArrayList<>();
+    long bytes = 0;
+    for (int first = 0, i = 0; i < fragments.size(); i++) {
+      for (DataFile file : fragments.get(i).allFiles()) {
+        bytes += ScanPlanner.OPEN_COST_BYTES + (file.sizeBytes() < 0 ? limit : file.sizeBytes());
+      }
+      if (bytes >= limit || i == fragments.size() - 1) {
+        List<Fragment> share = fragments.subList(first, i + 1);
+        tasks.add(new VerifyFragmentsTask(manifestOf(manifest.version()), schema, locator, share));
+        first = i + 1;
+        bytes = 0;
+      }
+    }
+    return tasks;
+  }
+
+  private void addIndexTasks(
+      Manifest manifest, FileLocator locator, List<Task> tasks, Findings findings) {
+    FragmentReuse reuse = FragmentReuse.read(log, manifest);
+    RowMoves moves = manifest.stableRowIds() ? new RowMoves() : RowMoves.of(reuse);
+    Map<String, Set<Integer>> coveredByName = new HashMap<>();
+    for (IndexMetadata index : manifest.indexes()) {
+      if (index.isSystem()) {
+        continue;
+      }
+      String folder = locator.indexFolder(log.store(), index).location();
+      if (index.fieldIds().stream().anyMatch(id -> manifest.schema().byId(id).isEmpty())) {
+        findings.add(folder, "Index '" + index.name() + "' is on a column that the table lacks.");
+      }
+      List<Fragment> covered = Segment.covered(index, manifest, reuse);
+      Set<Integer> seen = coveredByName.computeIfAbsent(index.name(), name -> new HashSet<>());
+      int before = seen.size();
+      covered.forEach(fragment -> seen.add(fragment.id()));
+      if (seen.size() != before + covered.size()) {
+        findings.add(folder, "Two segments of index '" + index.name() + "' cover one fragment.");
+      }
+      Segment segment = Segment.of(index, manifest, locator);
+      tasks.add(
+          segment == null || !segment.type().canBeBuilt()
+              ? new VerifyIndexTask(index, locator, null, List.of(), new RowMoves())
+              : new VerifyIndexTask(index, locator, segment, covered, moves));
+    }
+  }
+}

@@ -1,0 +1,131 @@
+package dev.javelin.format.internal.maintenance.optimize;
+
+import static dev.javelin.format.testing.Rows.row;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.javelin.format.internal.commit.Committer;
+import dev.javelin.format.internal.commit.CreateIndex;
+import dev.javelin.format.internal.index.Segment;
+import dev.javelin.format.internal.manifest.Fragment;
+import dev.javelin.format.internal.manifest.FragmentReuse;
+import dev.javelin.format.internal.manifest.IndexMetadata;
+import dev.javelin.format.internal.manifest.Manifest;
+import dev.javelin.format.table.Filter;
+import dev.javelin.format.testing.Rows;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class OptimizeIndexesTest {
+  private OptimizedTable t;
+
+  @BeforeEach
+  void open(@TempDir Path folder) {
+    t = new OptimizedTable(folder);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void indexesFollowTheirRowsAndCoveredFragmentsStayApart(boolean stable) {
+    t.append(stable, 20, 20).table.indexes().create("score");
+    t.table.indexes().create("text", "bitmap");
+    t.indexed.reference.createIndex("id", "zonemap");
+    t.append(stable, 5, 5).delete(3, 4);
+    t.update("rows", Filter.equal("id", 25), "score int64", id -> -1);
+
+    t.finish(t.optimize());
+
+    assertThat(covered("score_idx")).containsExactly(35);
+    assertThat(covered("text_idx")).containsExactly(35);
+    assertThat(covered("id_idx")).isEmpty();
+    assertThat(t.sizes()).containsExactly(35, 11);
+    assertThat(FragmentReuse.indexOf(t.manifest())).isNull();
+    assertThat(t.indexed.reference.usesIndex("score = 30")).isTrue();
+    assertFiltersAreRight();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"false, false", "false, true", "true, false", "true, true"})
+  void onlyAnIndexOlderThanAnOverlayOnItsFieldLosesTheFragment(boolean stable, boolean inPlace) {
+    t.append(stable, 30, 31).table.indexes().create("score", "btree", "stale");
+    t.table.indexes().create("text", "bitmap");
+    t.overlay(0, 2);
+    t.table.indexes().create("score", "bitmap", "fresh");
+    t.delete(10, inPlace ? 0 : 5);
+
+    t.finish(t.optimize("target_rows_per_fragment", 30, "max_overlays_per_fragment", 0));
+
+    assertThat(covered("stale")).containsExactly(31);
+    assertThat(covered("fresh")).hasSize(2);
+    assertThat(covered("text_idx")).hasSize(2);
+    assertFiltersAreRight();
+    t.table.indexes().drop("fresh");
+    assertFiltersAreRight();
+    t.table.indexes().optimize();
+    assertThat(covered("stale")).hasSize(2);
+    assertFiltersAreRight();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aSortKeepsOnlyIndexesOfStableRowIds(boolean stable) {
+    t.append(stable, 20, 20).table.indexes().create("score");
+
+    t.finish(t.optimize().sortBy("text"));
+
+    assertThat(covered("score_idx")).hasSize(stable ? 1 : 0);
+    assertFiltersAreRight();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"false, 1", "false, 100", "true, 1", "true, 100"})
+  void anIndexOfUnknownCoverageEndsUpCoveringNothing(boolean stable, int target) {
+    t.append(stable, 20, 20).table.indexes().create("score");
+    Manifest read = t.manifest();
+    IndexMetadata known = read.indexes().get(0);
+    IndexMetadata unknown =
+        IndexMetadata.fromBytes(known.proto().toBuilder().clearCoverage().build().toByteArray());
+    new Committer(t.indexed.log, read).commit(new CreateIndex(List.of(unknown), List.of(known)));
+    t.overlay(0, 1);
+
+    t.finish(t.optimize("target_rows_per_fragment", target, "max_overlays_per_fragment", 0));
+
+    assertThat(t.manifest().indexes().get(0).coverage().isEmpty()).isTrue();
+    assertFiltersAreRight();
+  }
+
+  /** The stored rows of each fragment that an index covers. */
+  private List<Integer> covered(String name) {
+    Manifest manifest = t.manifest();
+    FragmentReuse reuse = FragmentReuse.read(t.indexed.log, manifest);
+    return manifest.indexes().stream()
+        .filter(index -> index.name().equals(name))
+        .flatMap(index -> Segment.covered(index, manifest, reuse).stream())
+        .map(Fragment::physicalRows)
+        .toList();
+  }
+
+  private void assertFiltersAreRight() {
+    Rows rows = t.rows();
+    Random random = new Random(1);
+    for (int i = 0; i < 10; i++) {
+      t.indexed.assertSameWithIndexes(t.indexed.randomFilter(random, rows, rows.names(), 1));
+    }
+    Map.<String, java.util.function.Predicate<List<Object>>>of(
+            "score < 0", row -> (Long) row.get(1) < 0,
+            "score >= 0", row -> (Long) row.get(1) >= 0,
+            "id < 33", row -> (Long) row.get(0) < 33,
+            "text = 'text 4'", row -> row.get(2).equals("text 4"))
+        .forEach(
+            (sql, test) ->
+                assertThat(t.indexed.reference.scan(sql).values())
+                    .as(sql)
+                    .containsExactlyInAnyOrderElementsOf(rows.filter(test).values()));
+  }
+}
