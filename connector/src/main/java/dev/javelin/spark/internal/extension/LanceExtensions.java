@@ -21,13 +21,14 @@ import scala.runtime.BoxedUnit;
 public final class LanceExtensions implements SparkSessionExtensionsProvider {
   @Override
   public BoxedUnit apply(SparkSessionExtensions spark) {
-    spark.injectHintResolutionRule(session -> new PlanRule("LanceCatalogs", OwnCatalogs::register));
-    spark.injectHintResolutionRule(session -> PlanRule.perNode("LanceCalls", BareCalls::qualify));
-    spark.injectHintResolutionRule(session -> PlanRule.perNode("LanceReads", NamedReads::redirect));
-    spark.injectHintResolutionRule(session -> PlanRule.perNode("LanceSchemas", UserSchemas::apply));
-    spark.injectHintResolutionRule(session -> PlanRule.perNode("LanceWrites", WritesByName::adapt));
-    spark.injectHintResolutionRule(
-        session -> PlanRule.perNode("LanceChangeStreams", NamedChangeStreams::resolve));
+    new EarlyRules(
+            new PlanRule("LanceCatalogs", OwnCatalogs::register),
+            PlanRule.perNode("LanceCalls", BareCalls::qualify),
+            PlanRule.perNode("LanceReads", NamedReads::redirect),
+            PlanRule.perNode("LanceSchemas", UserSchemas::apply),
+            PlanRule.perNode("LanceWrites", WritesByName::adapt),
+            PlanRule.perNode("LanceChangeStreams", NamedChangeStreams::resolve))
+        .injectInto(spark);
     spark.injectResolutionRule(session -> PlanRule.perNode("LanceDdl", MetastoreDdl::redirect));
     spark.injectResolutionRule(
         session -> PlanRule.perNode("LanceViewTargets", RowChangePlans::unwrapTarget));
