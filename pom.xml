@@ -30,6 +30,7 @@
     <!-- The oldest supported Spark and the libraries it ships, so that one jar runs on 4.0 to 4.3. -->
     <spark.version>4.0.5</spark.version>
     <arrow.version>18.1.0</arrow.version>
+    <hadoop.version>3.4.1</hadoop.version>
     <jackson.version>2.18.6</jackson.version>
     <lz4.version>1.8.0</lz4.version>
     <roaring.version>1.3.0</roaring.version>
@@ -144,25 +145,30 @@
           <configuration>
             <!-- Otherwise a second build would shade the shaded jar. -->
             <forceCreation>true</forceCreation>
+            <archive>
+              <manifest>
+                <!-- Each table version names the release that wrote it, from Implementation-Version. -->
+                <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+              </manifest>
+            </archive>
           </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-shade-plugin</artifactId>
           <version>3.6.1</version>
         </plugin>
-        <!-- At verify, so that install publishes them and a plain package stays quick. -->
         <plugin>
           <artifactId>maven-source-plugin</artifactId>
           <version>3.3.1</version>
           <executions>
             <execution>
-              <phase>verify</phase>
               <goals>
                 <goal>jar-no-fork</goal>
               </goals>
             </execution>
           </executions>
         </plugin>
+        <!-- At verify, so that install publishes it and a plain package stays quick. -->
         <plugin>
           <artifactId>maven-javadoc-plugin</artifactId>
           <version>3.11.2</version>
@@ -214,6 +220,30 @@
   </build>
 
   <profiles>
+    <!-- Spark 4.0's own Hadoop calls Subject.getSubject, which fails from JDK 23 on. -->
+    <profile>
+      <id>jdk-23</id>
+      <activation>
+        <jdk>[23,)</jdk>
+      </activation>
+      <properties>
+        <hadoop.version>3.4.3</hadoop.version>
+      </properties>
+      <dependencyManagement>
+        <dependencies>
+          <dependency>
+            <groupId>org.apache.hadoop</groupId>
+            <artifactId>hadoop-client-api</artifactId>
+            <version>${hadoop.version}</version>
+          </dependency>
+          <dependency>
+            <groupId>org.apache.hadoop</groupId>
+            <artifactId>hadoop-client-runtime</artifactId>
+            <version>${hadoop.version}</version>
+          </dependency>
+        </dependencies>
+      </dependencyManagement>
+    </profile>
     <!-- The examples module adds the run itself. -->
     <profile>
       <id>quickstart</id>

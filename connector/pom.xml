@@ -59,7 +59,10 @@
           </execution>
         </executions>
       </plugin>
-      <!-- Everything but the core is Spark's own copy. -->
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+      </plugin>
+      <!-- The jar, its sources and its Javadoc take in the core. All else is Spark's own copy. -->
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <executions>
@@ -68,6 +71,7 @@
               <goal>shade</goal>
             </goals>
             <configuration>
+              <createSourcesJar>true</createSourcesJar>
               <artifactSet>
                 <includes>
                   <include>dev.javelin:javelin-format-core</include>
@@ -78,10 +82,10 @@
         </executions>
       </plugin>
       <plugin>
-        <artifactId>maven-source-plugin</artifactId>
-      </plugin>
-      <plugin>
         <artifactId>maven-javadoc-plugin</artifactId>
+        <configuration>
+          <sourcepath>${project.basedir}/src/main/java;${project.basedir}/../format-core/src/main/java</sourcepath>
+        </configuration>
       </plugin>
     </plugins>
   </build>

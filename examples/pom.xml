@@ -11,6 +11,10 @@
   <name>Javelin examples</name>
   <description>Short programs that use only the public API.</description>
 
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.spark</groupId>
