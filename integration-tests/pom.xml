@@ -12,8 +12,7 @@
   <description>Tests and benchmarks of the packaged jar against reference Lance.</description>
 
   <properties>
-    <!-- The Hadoop that Spark ships. -->
-    <hadoop.version>3.4.1</hadoop.version>
+    <maven.install.skip>true</maven.install.skip>
     <aws.version>2.29.52</aws.version>
   </properties>
 
@@ -85,6 +84,7 @@
         <configuration>
           <systemPropertyVariables>
             <javelin.jar>${project.basedir}/../connector/target/javelin-spark.jar</javelin.jar>
+            <javelin.released>${project.basedir}/released</javelin.released>
           </systemPropertyVariables>
         </configuration>
         <executions>

@@ -1,0 +1,136 @@
+package dev.javelin.it.released;
+
+import static dev.javelin.format.testing.Rows.row;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.javelin.format.table.Filter;
+import dev.javelin.format.table.LanceTable;
+import dev.javelin.format.testing.FaultyStore;
+import dev.javelin.format.testing.Lance12;
+import dev.javelin.format.testing.ReferenceTable;
+import dev.javelin.format.testing.Rows;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.lance.index.DistanceType;
+import org.lance.index.IndexParams;
+import org.lance.index.IndexType;
+import org.lance.index.vector.VectorIndexParams;
+
+/** Btrees, bitmaps, and the record that keeps reference Lance's indexes through a compaction. */
+final class IndexSamples {
+  private static final Rows PLACES =
+      Rows.generate(
+          "id int64, place struct<city string>",
+          12,
+          i -> row(i, i == 9 ? null : row(i == 10 ? null : "c" + i / 2)));
+
+  private IndexSamples() {}
+
+  static List<Sample> all() {
+    return List.of(
+        scalar("2.0", false), scalar("2.1", true), scalar("2.2", false), fragmentReuse());
+  }
+
+  /** An index holds row addresses, or stable row ids where the table has them. */
+  private static Sample scalar(String version, boolean stableRowIds) {
+    Rows rows = version.equals("2.0") ? PLACES.filter(row -> row.get(1) != null) : PLACES;
+    Map<String, String> options =
+        Map.of(
+            "file_format_version",
+            version,
+            "enable_stable_row_ids",
+            Boolean.toString(stableRowIds),
+            "max_rows_per_file",
+            "4");
+    return History.of("indexes-" + version, options, rows.slice(0, 8))
+        .then(2, table -> table.indexes().create("id"))
+        .then(3, table -> rows.slice(8, rows.size()).withArrow(table.append()::from), rows)
+        .then(4, table -> table.indexes().optimize())
+        .then(5, table -> table.indexes().create("place.city", "bitmap", "by_city"))
+        .sample(
+            table -> {
+              assertThat(table.indexes().list())
+                  .map(index -> index.name() + " " + index.type() + " " + index.indexedFragments())
+                  .containsExactlyInAnyOrder("id_idx btree 3", "by_city bitmap 3");
+              assertFoundByIndex(table, Filter.equal("id", 5), List.of(5L));
+              assertFoundByIndex(table, Filter.atLeast("id", 10), List.of(10L, 11L));
+              assertFoundByIndex(table, Filter.equal("place.city", "c1"), List.of(2L, 3L));
+              assertFoundByIndex(
+                  table,
+                  Filter.isNull("place.city"),
+                  version.equals("2.0") ? List.of(10L) : List.of(9L, 10L));
+            });
+  }
+
+  /** A scan passes over an index that it cannot read, so right rows alone would prove nothing. */
+  private static void assertFoundByIndex(LanceTable table, Filter filter, List<Long> ids) {
+    FaultyStore store = new FaultyStore(History.folderOf(table));
+
+    Rows found = Rows.read(LanceTable.open(store).latest().scan().filter(filter)::toArrow);
+
+    assertThat(found.column("id")).isEqualTo(ids);
+    Stream<String> paths = store.requests().stream().map(FaultyStore.Request::path).distinct();
+    assertThat(paths.filter(path -> path.startsWith("data/"))).hasSize(1);
+  }
+
+  /**
+   * Lance 7 builds a vector index and deletes a row, which gives the Arrow form of a deletion file.
+   * Javelin compacts, and the check compacts again, which has to extend that record.
+   */
+  private static Sample fragmentReuse() {
+    Rows all = Rows.generate("id int64, v fixed_list(2)<float>", 8, i -> row(i, row(i, 0)));
+    Rows kept = all.filter(row -> !row.get(0).equals(2L));
+    IndexParams ivf =
+        IndexParams.builder()
+            .setVectorIndexParams(VectorIndexParams.ivfFlat(1, DistanceType.L2))
+            .build();
+    Sample compacted =
+        History.of("fragment-reuse", Map.of("max_rows_per_file", "4"), all)
+            .then(
+                2,
+                table ->
+                    reference(table)
+                        .change(
+                            dataset ->
+                                dataset.createIndex(
+                                    List.of("v"), IndexType.VECTOR, Optional.empty(), ivf, true)))
+            .then(3, table -> reference(table).delete("id = 2"), kept)
+            .then(5, table -> table.optimize().run())
+            .sample(
+                table -> {
+                  try (Stream<Path> files =
+                      Files.list(History.folderOf(table).resolve("_deletions"))) {
+                    assertThat(files).singleElement().asString().endsWith(".arrow");
+                  }
+                });
+    return new Sample(
+        compacted.name(),
+        compacted.write(),
+        folder -> {
+          compacted.check().accept(folder);
+          LanceTable table = LanceTable.open(folder.toString());
+          table.latest().delete(Filter.equal("id", 0));
+          assertThat(table.optimize().run().fragmentsAdded()).isPositive();
+
+          assertThat(table.indexes().list())
+              .filteredOn(index -> index.name().equals("v_idx"))
+              .singleElement()
+              .matches(index -> index.indexedFragments() == 1);
+          // Lance 7 does not apply the record to this type of index.
+          if (Lance12.isPresent()) {
+            assertThat(Lance12.run("search", folder, "--columns", "v", "--vector=6,0").lines())
+                .contains("index used: true")
+                .filteredOn(line -> line.startsWith("{\"id\":\"6\""))
+                .hasSize(2);
+          }
+        });
+  }
+
+  private static ReferenceTable reference(LanceTable table) {
+    return ReferenceTable.at(History.folderOf(table));
+  }
+}

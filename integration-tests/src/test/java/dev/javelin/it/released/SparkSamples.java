@@ -1,0 +1,189 @@
+package dev.javelin.it.released;
+
+import static dev.javelin.spark.testing.TestSpark.sortedRows;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.javelin.spark.LanceCatalog;
+import dev.javelin.spark.testing.StreamTest.QuickLocalFileSystem;
+import dev.javelin.spark.testing.TestSpark;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.streaming.Trigger;
+import org.apache.spark.sql.test.ExamplePoint;
+import org.apache.spark.sql.test.ExamplePointUDT;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.PythonUserDefinedType;
+import org.apache.spark.sql.types.StructType;
+
+/** What only the connector stores: Spark's own types, catalogs, epochs and stream offsets. */
+final class SparkSamples {
+  private static final String COLUMNS =
+      "c char(3), v varchar(4), s string collate UNICODE_CI, ym interval year to month,"
+          + " hm interval hour to minute, doc variant, docs array<variant>, ntz timestamp_ntz,"
+          + " emb array<float>";
+  private static final String INSERT =
+      "INSERT INTO typed VALUES ('ab', 'cd', 'Fig', INTERVAL '3-4' YEAR TO MONTH,"
+          + " INTERVAL '5:06' HOUR TO MINUTE, parse_json('{\"a\":[1,2.5]}'),"
+          + " array(parse_json('7')), TIMESTAMP_NTZ'1901-01-01 00:00:01', array(0.5, 2))";
+  private static final StructType USER_TYPES =
+      new StructType()
+          .add("point", new ExamplePointUDT())
+          .add("shape", new PythonUserDefinedType(DataTypes.IntegerType, "a.Shape", "cGlja2xl"))
+          .add("id", "int", true, Metadata.fromJson("{\"comment\":\"key\",\"ml\":{\"rank\":3}}"));
+
+  private SparkSamples() {}
+
+  static List<Sample> all() {
+    return List.of(
+        new Sample("spark-types", SparkSamples::writeTypes, SparkSamples::checkTypes),
+        new Sample("catalog", SparkSamples::writeCatalog, SparkSamples::checkCatalog),
+        new Sample("stream", SparkSamples::writeStream, SparkSamples::checkStream));
+  }
+
+  private static void writeTypes(Path root) {
+    SparkSession spark = session(root);
+    spark.sql(
+        "CREATE TABLE typed (%s) TBLPROPERTIES ('emb.arrow.fixed-size-list.size' = 2)"
+            .formatted(COLUMNS));
+    spark.sql(INSERT);
+    appendUserTypes(spark, root);
+  }
+
+  private static void checkTypes(Path root) {
+    SparkSession spark = session(root);
+    spark.sql(INSERT);
+    appendUserTypes(spark, root);
+
+    assertThat(sql(spark, "DESCRIBE typed").stream().map(row -> row.replace(",null]", "]")))
+        .containsExactlyInAnyOrder(
+            "[c,char(3)]",
+            "[v,varchar(4)]",
+            "[s,string collate UNICODE_CI]",
+            "[ym,interval year to month]",
+            "[hm,interval hour to minute]",
+            "[doc,variant]",
+            "[docs,array<variant>]",
+            "[ntz,timestamp_ntz]",
+            "[emb,array<float>]");
+    String row = "[ab ,cd,Fig,P3Y4M,PT5H6M,{\"a\":[1,2.5]},7,1901-01-01T00:00:01,[0.5, 2.0]]";
+    assertThat(
+            sql(
+                spark,
+                "SELECT c, v, s, ym, hm, doc, docs[0], ntz, string(emb) FROM typed WHERE s = 'fig'"))
+        .containsExactly(row, row);
+    assertThatThrownBy(() -> spark.sql("INSERT INTO typed (emb) VALUES (array(1))"))
+        .hasMessageContaining("vectors of 2 items");
+    assertThat(spark.table("points").schema().json()).isEqualTo(USER_TYPES.json());
+    assertThat(sql(spark, "SELECT point, id FROM points"))
+        .containsExactly("[(1.0, 2.5),7]", "[(1.0, 2.5),7]");
+  }
+
+  private static void appendUserTypes(SparkSession spark, Path root) {
+    Row row = RowFactory.create(new ExamplePoint(1, 2.5), null, 7);
+    Dataset<Row> rows = spark.createDataFrame(List.of(row), USER_TYPES);
+    rows.write().format("lance").mode("append").save(root.resolve("points.lance").toString());
+  }
+
+  private static void writeCatalog(Path root) {
+    SparkSession spark = session(root);
+    List.of(
+            "CREATE NAMESPACE sales COMMENT 'By region'",
+            "CREATE NAMESPACE sales.north",
+            "CREATE TABLE sales.north.draft AS SELECT 1 AS id",
+            "ALTER TABLE sales.north.draft RENAME TO sales.north.Orders",
+            "CREATE TABLE placed LOCATION 'elsewhere' AS SELECT 2 AS id",
+            "CREATE TABLE top COMMENT 'Cleaned up' TBLPROPERTIES ('javelin.update_mode' = 'rows')"
+                + " AS SELECT 3 AS id, 'secret' AS erased",
+            "ALTER TABLE top DROP COLUMN erased",
+            "CALL optimize('top')",
+            "CALL cleanup('top', keep_versions => 1)")
+        .forEach(spark::sql);
+  }
+
+  private static void checkCatalog(Path root) throws Exception {
+    SparkSession spark = session(root);
+    spark.sql("CREATE TABLE sales.added AS SELECT 4 AS id");
+    List<String> tables = List.of("sales.north.Orders", "placed", "top", "sales.added");
+    for (int i = 0; i < tables.size(); i++) {
+      spark.sql("INSERT INTO " + tables.get(i) + " VALUES (9)");
+      assertThat(sortedRows(spark.table(tables.get(i))))
+          .containsExactly("[" + (i + 1) + "]", "[9]");
+    }
+
+    assertThat(sql(spark, "SHOW NAMESPACES IN sales")).containsExactly("[sales.north]");
+    assertThat(sql(spark, "DESCRIBE NAMESPACE sales")).contains("[Comment,By region]");
+    assertThat(sql(spark, "SHOW TABLES")).containsExactly("[,placed,false]", "[,top,false]");
+    assertThat(sql(spark, "SHOW TABLES IN sales.north"))
+        .containsExactly("[sales.north,Orders,false]");
+    assertThat(sql(spark, "SHOW TBLPROPERTIES top")).contains("[javelin.update_mode,rows]");
+    assertThat(spark.catalog().getTable("top").description()).isEqualTo("Cleaned up");
+    assertThat(sql(spark, "SELECT count(application_id) FROM placed.versions"))
+        .containsExactly("[2]");
+  }
+
+  /**
+   * Leaves a checkpoint as after a crash in the middle of the first snapshot: the sink has epoch 1,
+   * and Spark has not noted that.
+   */
+  private static void writeStream(Path root) throws Exception {
+    SparkSession spark = session(root);
+    spark.sql("CREATE TABLE source AS SELECT id FROM range(0, 5, 1, 1)");
+
+    assertThatThrownBy(() -> copyStream(spark, root, "IF(id = 4, raise_error('crash'), id) AS id"))
+        .hasStackTraceContaining("crash");
+    Files.delete(root.resolve("checkpoint/offsets/2"));
+    Files.delete(root.resolve("checkpoint/commits/1"));
+  }
+
+  private static void checkStream(Path root) throws Exception {
+    SparkSession spark = session(root);
+    assertThat(sql(spark, "SELECT id FROM sink")).containsExactly("[0]", "[1]", "[2]", "[3]");
+    spark.sql("INSERT INTO source VALUES (5)");
+
+    copyStream(spark, root, "id");
+
+    assertThat(sql(spark, "SELECT id FROM sink"))
+        .containsExactly("[0]", "[1]", "[2]", "[3]", "[4]", "[5]");
+  }
+
+  private static void copyStream(SparkSession spark, Path root, String column) throws Exception {
+    spark.conf().set("fs.file.impl", QuickLocalFileSystem.class.getName());
+    spark.conf().set("fs.file.impl.disable.cache", "true");
+    spark
+        .conf()
+        .set(
+            "spark.sql.streaming.checkpointFileManagerClass",
+            "org.apache.spark.sql.execution.streaming.FileSystemBasedCheckpointFileManager");
+    spark
+        .readStream()
+        .format("lance")
+        .option("maxRowsPerTrigger", 2)
+        .load(root.resolve("source.lance").toString())
+        .selectExpr(column)
+        .writeStream()
+        .format("lance")
+        .option("checkpointLocation", root.resolve("checkpoint").toString())
+        .trigger(Trigger.AvailableNow())
+        .start(root.resolve("sink.lance").toString())
+        .awaitTermination();
+  }
+
+  private static SparkSession session(Path root) {
+    SparkSession spark = TestSpark.newSession();
+    spark.conf().set("spark.sql.catalog.sample", LanceCatalog.class.getName());
+    spark.conf().set("spark.sql.catalog.sample.root", root.toString());
+    spark.sql("USE sample");
+    return spark;
+  }
+
+  private static List<String> sql(SparkSession spark, String statement) {
+    return sortedRows(spark.sql(statement));
+  }
+}
