@@ -25,6 +25,7 @@ class PackageOrderTest {
           "internal.maintenance.verify",
           "internal.maintenance.indexing",
           "internal.maintenance.task",
+          "internal.feed",
           "internal.change",
           "internal.arrow",
           "internal.write",

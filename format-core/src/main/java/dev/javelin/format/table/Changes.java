@@ -1,9 +1,9 @@
 package dev.javelin.format.table;
 
 import dev.javelin.format.internal.arrow.BatchArrowReader;
-import dev.javelin.format.internal.change.ChangeFeed;
-import dev.javelin.format.internal.change.ChangeReader;
-import dev.javelin.format.internal.change.ChangeTask;
+import dev.javelin.format.internal.feed.ChangeFeed;
+import dev.javelin.format.internal.feed.ChangeReader;
+import dev.javelin.format.internal.feed.ChangeTask;
 import dev.javelin.format.internal.file.ReadSettings;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.manifest.TableLog;

@@ -1,7 +1,7 @@
 package dev.javelin.spark.internal.options;
 
 import dev.javelin.format.error.InvalidInputException;
-import dev.javelin.format.internal.change.ChangeStream.OnChange;
+import dev.javelin.format.internal.feed.ChangeStream.OnChange;
 import dev.javelin.format.internal.option.Options;
 import java.time.Instant;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.javelin.spark.internal.read;
 
-import dev.javelin.format.internal.change.ChangeFeed;
-import dev.javelin.format.internal.change.ChangeReader;
-import dev.javelin.format.internal.change.ChangeTask;
+import dev.javelin.format.internal.feed.ChangeFeed;
+import dev.javelin.format.internal.feed.ChangeReader;
+import dev.javelin.format.internal.feed.ChangeTask;
 import dev.javelin.format.internal.file.ReadSettings;
 import dev.javelin.format.internal.scan.ScanSpec;
 import dev.javelin.format.internal.schema.SchemaCodec;

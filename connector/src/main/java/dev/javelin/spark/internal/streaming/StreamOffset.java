@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.javelin.format.error.CorruptDataException;
 import dev.javelin.format.error.UnsupportedFeatureException;
-import dev.javelin.format.internal.change.StreamPosition;
+import dev.javelin.format.internal.feed.StreamPosition;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import org.apache.spark.sql.connector.read.streaming.Offset;

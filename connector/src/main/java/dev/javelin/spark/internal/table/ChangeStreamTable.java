@@ -1,6 +1,6 @@
 package dev.javelin.spark.internal.table;
 
-import dev.javelin.format.internal.change.ChangeFeed;
+import dev.javelin.format.internal.feed.ChangeFeed;
 import dev.javelin.format.internal.option.Options;
 import dev.javelin.spark.internal.convert.SparkTypes;
 import dev.javelin.spark.internal.options.OptionKeys;

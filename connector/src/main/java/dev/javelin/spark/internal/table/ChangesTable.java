@@ -1,7 +1,7 @@
 package dev.javelin.spark.internal.table;
 
 import dev.javelin.format.error.InvalidInputException;
-import dev.javelin.format.internal.change.ChangeFeed;
+import dev.javelin.format.internal.feed.ChangeFeed;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.option.Options;
 import dev.javelin.format.internal.schema.Field;

@@ -1,4 +1,4 @@
-/** Deleting and updating rows, and telling which rows a commit changed. */
+/** Deleting and updating rows, in each update mode. */
 @NullMarked
 package dev.javelin.format.internal.change;
 

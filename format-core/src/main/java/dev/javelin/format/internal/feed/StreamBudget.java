@@ -1,4 +1,4 @@
-package dev.javelin.format.internal.change;
+package dev.javelin.format.internal.feed;
 
 /** What one batch of a stream may still take. A batch gets one row even if that is over budget. */
 public final class StreamBudget {

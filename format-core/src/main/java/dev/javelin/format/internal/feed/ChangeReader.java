@@ -1,8 +1,8 @@
-package dev.javelin.format.internal.change;
+package dev.javelin.format.internal.feed;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.javelin.format.internal.change.ChangeTask.Part;
+import dev.javelin.format.internal.feed.ChangeTask.Part;
 import dev.javelin.format.internal.column.Batch;
 import dev.javelin.format.internal.column.BatchSource;
 import dev.javelin.format.internal.column.BinaryColumn;

@@ -1,4 +1,4 @@
-package dev.javelin.format.internal.change;
+package dev.javelin.format.internal.feed;
 
 import java.util.Locale;
 

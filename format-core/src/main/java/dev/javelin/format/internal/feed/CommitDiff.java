@@ -1,4 +1,4 @@
-package dev.javelin.format.internal.change;
+package dev.javelin.format.internal.feed;
 
 import dev.javelin.format.internal.manifest.DataFile;
 import dev.javelin.format.internal.manifest.Deletions;

@@ -1,9 +1,9 @@
-package dev.javelin.format.internal.change;
+package dev.javelin.format.internal.feed;
 
 import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.error.LanceException;
-import dev.javelin.format.internal.change.ChangeFeed.Side;
-import dev.javelin.format.internal.change.StreamHistory.Commit;
+import dev.javelin.format.internal.feed.ChangeFeed.Side;
+import dev.javelin.format.internal.feed.StreamHistory.Commit;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.manifest.TableLog;
 import dev.javelin.format.internal.scan.FragmentRows;

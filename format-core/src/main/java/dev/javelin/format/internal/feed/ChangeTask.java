@@ -1,4 +1,4 @@
-package dev.javelin.format.internal.change;
+package dev.javelin.format.internal.feed;
 
 import dev.javelin.format.internal.scan.ScanTask;
 import dev.javelin.format.internal.util.Wire;

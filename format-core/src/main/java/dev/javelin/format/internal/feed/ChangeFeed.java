@@ -1,8 +1,8 @@
-package dev.javelin.format.internal.change;
+package dev.javelin.format.internal.feed;
 
 import dev.javelin.format.error.InvalidInputException;
-import dev.javelin.format.internal.change.ChangeTask.Part;
-import dev.javelin.format.internal.change.CommitDiff.Rewritten;
+import dev.javelin.format.internal.feed.ChangeTask.Part;
+import dev.javelin.format.internal.feed.CommitDiff.Rewritten;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.manifest.TableLog;
 import dev.javelin.format.internal.scan.FragmentRows;

@@ -1,4 +1,4 @@
-package dev.javelin.format.internal.change;
+package dev.javelin.format.internal.feed;
 
 import dev.javelin.format.internal.manifest.FileLocator;
 import dev.javelin.format.internal.manifest.Fragment;
