@@ -3,6 +3,7 @@ package dev.javelin.format.table;
 import static dev.javelin.format.testing.Rows.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.javelin.format.error.CommitConflictException;
 import dev.javelin.format.error.CommitUnknownException;
@@ -10,6 +11,8 @@ import dev.javelin.format.internal.manifest.Fragment;
 import dev.javelin.format.internal.manifest.TableLog;
 import dev.javelin.format.testing.FaultyStore;
 import dev.javelin.format.testing.FaultyStore.Call;
+import dev.javelin.format.testing.Lance12;
+import dev.javelin.format.testing.RandomRows;
 import dev.javelin.format.testing.ReferenceTable;
 import dev.javelin.format.testing.Rows;
 import java.nio.file.Path;
@@ -17,13 +20,16 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RowChangesTest {
@@ -284,6 +290,72 @@ class RowChangesTest {
     assertThatThrownBy(() -> update(read, "rows", Filter.equal("id", 1), "n int32", id -> row(5)))
         .isInstanceOf(CommitUnknownException.class);
     assertThat(Rows.read(table.latest().scan()::toArrow).column("n")).containsExactly(0L, 0L, 5L);
+  }
+
+  static Stream<Arguments> structUpdates() {
+    String nested = "struct<a int64, t struct<b string>>";
+    List<Object> full = row(1L, row("x"));
+    return Stream.of(
+        arguments(nested, full, row(null, row("y")), true),
+        arguments(nested, null, null, true),
+        arguments(nested, full, null, false),
+        arguments(nested, null, full, false),
+        arguments(nested, full, row(1L, null), false),
+        arguments(nested, row(1L, null), full, false),
+        arguments("list<struct<a int64>>", null, row(null, row(1L)), true));
+  }
+
+  @ParameterizedTest
+  @MethodSource("structUpdates")
+  void aStructIsOverlaidOnlyWhereTheReferenceReadsThatRight(
+      String type, Object before, Object after, boolean overlaid) {
+    String schema = "id int64, n int64, s " + type;
+    Rows.generate(schema, 20, id -> row(id, 0, before)).withArrow(table.create()::from);
+
+    update(
+        table.latest(),
+        "overlay",
+        Filter.atLeast("id", 5),
+        "n int64, s " + type,
+        id -> row(1, id == 17 ? after : before));
+
+    Rows expected =
+        Rows.generate(schema, 20, id -> row(id, id < 5 ? 0 : 1, id == 17 ? after : before));
+    assertThat(Rows.read(table.latest().scan()::toArrow).values()).isEqualTo(expected.values());
+    assertThat(fragments().get(0).overlays()).hasSize(overlaid ? 1 : 0);
+    assertThat(store.list("data")).hasSize(2);
+    assertThat(store.openFiles()).isZero();
+    if (!overlaid) {
+      assertThat(ReferenceTable.at(folder).scan().values()).isEqualTo(expected.values());
+    } else if (Lance12.isPresent()) {
+      assertThat(Lance12.scan(folder).values()).isEqualTo(expected.values());
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "large_binary {blob=true}",
+        "struct<a int64, b large_binary {blob=true}>",
+        "struct<a int64 not null, b int64 not null> {packed=true}",
+        "list<struct<a int64 not null, b int64 not null> {packed=true}>"
+      })
+  void blobsAndPackedStructsAreNeverOverlaid(String type) {
+    Rows rows = RandomRows.of(1, "2.2", "s " + type, 20);
+    List<Object> values = rows.column("s");
+    Rows.generate("id int64, s " + type, 10, id -> row(id, values.get(id)))
+        .withArrow(table.create()::from);
+
+    update(
+        table.latest(),
+        "overlay",
+        Filter.atLeast("id", 0),
+        "s " + type,
+        id -> row(values.get(10 + id.intValue())));
+
+    assertThat(fragments()).allMatch(fragment -> fragment.overlays().isEmpty());
+    assertThat(Rows.read(table.latest().scan()::toArrow).column("s"))
+        .isEqualTo(values.subList(10, 20));
   }
 
   private List<Fragment> fragments() {

@@ -21,7 +21,11 @@ final class OverlayWriter implements FragmentUpdater {
 
   @Override
   public FragmentChange finish(FragmentChange change, RoaringBitmap rows) {
-    return change.overlay(Overlay.dense(writer.finish().get(0).files().get(0), rows));
+    return change.overlay(finish(rows));
+  }
+
+  Overlay finish(RoaringBitmap rows) {
+    return Overlay.dense(writer.finish().get(0).files().get(0), rows);
   }
 
   @Override

@@ -122,11 +122,11 @@ public final class RowChangeWriter {
     Fragment fragment = fragment(id);
     RoaringBitmap gone = Deletions.read(store, locator, fragment);
     FragmentUpdater updater =
-        switch (context.mode()) {
+        switch (context.effectiveMode()) {
           case AUTO -> new AutoUpdater(context, fragment, this::mover);
           case ROWS -> mover().from(fragment);
           case COLUMNS -> new ColumnRewriter(context, fragment);
-          case OVERLAY -> new OverlayWriter(context);
+          case OVERLAY -> StructOverlayWriter.ifNeeded(context, fragment);
         };
     open = new Open(fragment, updater, gone, new RoaringBitmap());
     return open;

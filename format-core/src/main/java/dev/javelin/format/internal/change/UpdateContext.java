@@ -27,6 +27,14 @@ public record UpdateContext(
     WriteSettings writeSettings,
     ReadSettings readSettings,
     String jobId) {
+  /** Reference Lance passes over an overlay of a blob or a packed struct, so none is written. */
+  UpdateMode effectiveMode() {
+    return mode == UpdateMode.OVERLAY
+            && assigned.flatten().anyMatch(f -> f.isBlob() || f.isPacked())
+        ? UpdateMode.AUTO
+        : mode;
+  }
+
   FragmentWriter rowWriter() {
     return new FragmentWriter(store, read.schema(), read.fileVersion(), writeSettings, jobId);
   }

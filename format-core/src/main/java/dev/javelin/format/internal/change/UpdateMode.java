@@ -11,7 +11,10 @@ public enum UpdateMode {
   ROWS,
   /** Writes the assigned columns of the whole fragment again. */
   COLUMNS,
-  /** Writes only the assigned cells. Released Lance refuses such a table unless told otherwise. */
+  /**
+   * Writes only the assigned cells, where Lance reads that right. Released Lance refuses such a
+   * table unless told otherwise.
+   */
   OVERLAY;
 
   public static final String KEY = "javelin.update_mode";
