@@ -114,8 +114,8 @@ public final class LanceTable {
   }
 
   /**
-   * A write that adds rows, or starts the table. Columns match by name and keep their stored types;
-   * a nullable one that the data lacks is filled with null.
+   * A write that adds rows, or starts the table. Columns match by name, in any letter case, and
+   * keep their stored types; a nullable one that the data lacks is filled with null.
    */
   public Write append() {
     return new Write(log, reads, TableWrite.Mode.APPEND);

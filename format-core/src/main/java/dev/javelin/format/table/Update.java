@@ -1,5 +1,6 @@
 package dev.javelin.format.table;
 
+import dev.javelin.format.internal.arrow.NamePairing;
 import dev.javelin.format.internal.arrow.StreamInput;
 import dev.javelin.format.internal.change.AddressedUpdate;
 import dev.javelin.format.internal.change.UpdateContext;
@@ -55,9 +56,8 @@ public final class Update {
     read.checkWritable();
     Options given = Options.of(options).withDefaults(read.config());
     StreamInput input = new StreamInput(rows);
-    Schema assigned =
-        SchemaMatcher.forUpdate(
-            read.schema(), AddressedUpdate.valuesOf(input.schema()), read.fileVersion());
+    Schema values = NamePairing.respell(AddressedUpdate.valuesOf(input.schema()), read.schema());
+    Schema assigned = SchemaMatcher.forUpdate(read.schema(), values, read.fileVersion());
     UpdateContext context =
         new UpdateContext(
             log.store(),

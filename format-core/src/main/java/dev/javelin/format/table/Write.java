@@ -1,8 +1,10 @@
 package dev.javelin.format.table;
 
 import dev.javelin.format.internal.arrow.ArrowInput;
+import dev.javelin.format.internal.arrow.NamePairing;
 import dev.javelin.format.internal.file.ReadSettings;
 import dev.javelin.format.internal.maintenance.TableConfig;
+import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.manifest.TableLog;
 import dev.javelin.format.internal.option.Options;
 import dev.javelin.format.internal.write.TableWrite;
@@ -112,7 +114,11 @@ public final class Write {
   }
 
   private TableWrite resolve(ArrowInput input) {
-    return TableWrite.resolve(
-        log, mode, log.findLatest(), input.schema(), Options.of(options), properties);
+    Manifest base = log.findLatest();
+    var incoming =
+        mode == TableWrite.Mode.APPEND && base != null
+            ? NamePairing.respell(input.schema(), base.schema())
+            : input.schema();
+    return TableWrite.resolve(log, mode, base, incoming, Options.of(options), properties);
   }
 }

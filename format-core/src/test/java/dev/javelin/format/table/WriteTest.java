@@ -11,6 +11,7 @@ import dev.javelin.format.error.TableExistsException;
 import dev.javelin.format.error.TableNotFoundException;
 import dev.javelin.format.testing.FaultyStore;
 import dev.javelin.format.testing.FaultyStore.Call;
+import dev.javelin.format.testing.RandomRows;
 import dev.javelin.format.testing.ReferenceTable;
 import dev.javelin.format.testing.Rows;
 import dev.javelin.format.testing.Schemas;
@@ -113,7 +114,8 @@ class WriteTest {
       quoteCharacter = '"',
       value = {
         "id int32, name binary | 'id' is int64 in the table, but int32",
-        "id int64, Name string | no column 'Name'. Did you mean 'name'",
+        "id int64, name_ string | no column 'name_'. Did you mean 'name'",
+        "id int64, Name string, NAME string | no column 'Name'",
         "name string | lacks the column 'id'",
         "id int64, s struct<a list<int8>> | 's.a.item' is int32 in the table, but int8",
         "id int64, v fixed_list(3)<float> | 'v' is fixed_size_list:float:2",
@@ -130,6 +132,35 @@ class WriteTest {
         .isInstanceOf(InvalidInputException.class)
         .hasMessageContaining(message);
     assertThat(table.versions()).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"true", "false"})
+  void appendsAndUpdatesPairNamesInAnyCase(String mergeSchema) {
+    String stored = "id int64, s list<struct<a int32>>, m map<string, struct<b int32>>";
+    String given = "ID int64, S list<struct<A int32>>, M map<string, struct<B int32>>";
+    table.create().empty(Schemas.parse(stored));
+    Rows rows = RandomRows.of(1, "2.2", Schemas.parse(stored), 20);
+
+    new Rows(Schemas.parse(given), rows.values())
+        .withArrow(table.append().option("mergeSchema", mergeSchema)::from);
+    assertBothRead(rows);
+
+    Rows.of("_rowaddr uint64, S list<struct<A int32>>", row(0, row(row(7))))
+        .withArrow(table.latest().update().option("javelin.update_mode", "columns")::from);
+    assertThat(read(table.latest()).column("s").get(0)).isEqualTo(row(row(7L)));
+  }
+
+  @Test
+  void namesThatDifferOnlyInCaseStayApart() {
+    table.create().empty(Schemas.parse("ab int64, AB int64"));
+
+    Rows.of("AB int64", row(1)).withArrow(table.append()::from);
+    Rows.of("Ab int64", row(2)).withArrow(table.append().option("mergeSchema", "true")::from);
+
+    assertSameRows(
+        read(table.latest()),
+        Rows.of("ab int64, AB int64, Ab int64", row(null, 1, null), row(null, null, 2)));
   }
 
   @Test

@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Copies one Arrow batch, a bounded slice at a time, into batches of a target schema that its own
- * has been matched with. Columns and struct fields pair by name. One thread uses an importer;
- * several importers may read one batch.
+ * has been matched with. Columns and struct fields pair by {@link NamePairing}. One thread uses an
+ * importer; several importers may read one batch.
  */
 final class BatchImporter {
   /** A slice this small stays in the processor's cache on its way to the writer. */
@@ -91,9 +91,11 @@ final class BatchImporter {
     if (vectors.size() != declared.size()) {
       throw outOfStep(parent);
     }
+    List<String> names = declared.stream().map(ArrowSchemas::nameOf).toList();
+    Map<String, String> partners = NamePairing.partners(names, NamePairing.namesOf(targets));
     Map<String, Integer> positions = new HashMap<>();
-    for (int i = 0; i < declared.size(); i++) {
-      positions.put(ArrowSchemas.nameOf(declared.get(i)), i);
+    for (int i = 0; i < names.size(); i++) {
+      positions.put(partners.getOrDefault(names.get(i), names.get(i)), i);
     }
     @Nullable VectorImporter[] importers = new VectorImporter[targets.size()];
     for (int i = 0; i < importers.length; i++) {
@@ -213,7 +215,7 @@ final class BatchImporter {
 
   private static boolean mayBeVoid(FieldVector vector, Place place) {
     return place.hidden() != null
-        || !Bitmaps.allSet(vector.getValidityBuffer(), 0, vector.getValueCount());
+        || !ArrowBits.allSet(vector.getValidityBuffer(), 0, vector.getValueCount());
   }
 
   private static boolean isBinary(FieldVector vector) {

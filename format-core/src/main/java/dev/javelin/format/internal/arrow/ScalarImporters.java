@@ -68,7 +68,7 @@ final class ScalarImporters {
       FixedColumn column = (FixedColumn) into;
       int at = column.extend(count);
       if (vector instanceof BitVector) {
-        Bitmaps.expand(vector.getDataBuffer(), from, count, column.data(), at);
+        ArrowBits.expand(vector.getDataBuffer(), from, count, column.data(), at);
       } else {
         vector.getDataBuffer().getBytes((long) from * width, column.data(), at, count * width);
       }

@@ -30,13 +30,13 @@ abstract class VectorImporter {
     int first = into.size();
     appendValues(from, count, into);
     if (hasNulls(from, count)) {
-      Bitmaps.flagClear(vector.getValidityBuffer(), from, count, into.writableNulls(), first);
+      ArrowBits.flagClear(vector.getValidityBuffer(), from, count, into.writableNulls(), first);
     }
   }
 
   final boolean hasNulls(int from, int count) {
     return !(vector instanceof NullVector)
-        && !Bitmaps.allSet(vector.getValidityBuffer(), from, count);
+        && !ArrowBits.allSet(vector.getValidityBuffer(), from, count);
   }
 
   /** Whether a row is null or lies beneath a null, so that its content may be anything. */

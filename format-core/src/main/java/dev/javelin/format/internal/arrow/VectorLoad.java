@@ -33,12 +33,12 @@ final class VectorLoad implements AutoCloseable {
     if (nullCount == 0) {
       addAllValid();
     } else {
-      addBytes(Bitmaps.packUnflagged(column.writableNulls(), from, count));
+      addBytes(ArrowBits.packUnflagged(column.writableNulls(), from, count));
     }
   }
 
   void addAllValid() {
-    int length = Bitmaps.byteCount(count);
+    int length = ArrowBits.byteCount(count);
     allocate(length).setOne(0L, length);
   }
 
@@ -52,7 +52,7 @@ final class VectorLoad implements AutoCloseable {
     }
     FixedColumn fixed = (FixedColumn) column;
     if (vector instanceof BitVector) {
-      addBytes(Bitmaps.pack(fixed.data(), from, count));
+      addBytes(ArrowBits.pack(fixed.data(), from, count));
     } else {
       addBytes(fixed.data(), from * fixed.width(), count * fixed.width());
     }

@@ -4,11 +4,11 @@ import dev.javelin.format.internal.util.LittleEndian;
 import org.apache.arrow.memory.ArrowBuf;
 
 /** Moves between Arrow's bitmaps, lowest bit first, and our one byte or flag a row. */
-final class Bitmaps {
+final class ArrowBits {
   /** Multiplying eight bytes of 0 or 1 by this collects them in the product's top byte. */
   private static final long GATHER = 0x0102040810204080L;
 
-  private Bitmaps() {}
+  private ArrowBits() {}
 
   static boolean allSet(ArrowBuf bitmap, int from, int count) {
     long bit = from;
