@@ -11,7 +11,6 @@ import dev.javelin.format.testing.Lance12;
 import dev.javelin.format.testing.ReferenceTable;
 import dev.javelin.format.testing.Rows;
 import dev.javelin.it.model.Model.Change;
-import dev.javelin.it.model.Model.Column;
 import dev.javelin.it.model.Model.Row;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -71,8 +70,8 @@ final class Checks {
     List<Column> columns = withoutBlobs(model);
     assertSame(
         "Lance 7",
-        reference.scan(options -> options.columns(Model.names(columns))).values(),
-        model.values(columns));
+        blurred(columns, reference.scan(options -> options.columns(Model.names(columns))).values()),
+        blurred(columns, model.values(columns)));
     for (Condition where : conditions(model)) {
       assertSame(
           "Lance 7: " + where.sql(),
@@ -87,7 +86,9 @@ final class Checks {
     List<Column> columns = withoutBlobs(model);
     String names = String.join(",", Model.names(columns));
     assertSame(
-        "Lance 12", Lance12.scan(folder, "--columns", names).values(), model.values(columns));
+        "Lance 12",
+        blurred(columns, Lance12.scan(folder, "--columns", names).values()),
+        blurred(columns, model.values(columns)));
     for (Condition where : conditions(model)) {
       assertSame(
           "Lance 12: " + where.sql(),
@@ -169,6 +170,24 @@ final class Checks {
   /** The reference's scans give descriptors for blobs. */
   private static List<Column> withoutBlobs(Model model) {
     return model.columns().stream().filter(column -> column.type() != ColumnType.BLOB).toList();
+  }
+
+  /**
+   * Where a struct has gained a field and is null in all of an older batch, the reference reads it
+   * as a struct of nulls. So in such a column the two count as the same.
+   */
+  private static List<List<Object>> blurred(List<Column> columns, List<List<Object>> rows) {
+    List<List<Object>> blurred = new ArrayList<>();
+    for (List<Object> row : rows) {
+      List<Object> values = new ArrayList<>(row);
+      for (int i = 0; i < columns.size(); i++) {
+        if (columns.get(i).hasAddedField() && columns.get(i).isBlank(row.get(i + 1))) {
+          values.set(i + 1, null);
+        }
+      }
+      blurred.add(values);
+    }
+    return blurred;
   }
 
   private static List<Object> event(Model state, long id, Model shape, String type) {

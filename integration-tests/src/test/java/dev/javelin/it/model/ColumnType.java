@@ -1,9 +1,6 @@
 package dev.javelin.it.model;
 
-import static dev.javelin.format.testing.Rows.row;
-
 import dev.javelin.format.testing.Bytes;
-import java.util.List;
 import java.util.Random;
 
 /** The types that histories draw from, with values in the form that {@code Rows} reads them. */
@@ -11,7 +8,7 @@ enum ColumnType {
   NUMBER("int64", "BIGINT"),
   TEXT("string", "STRING"),
   LIST("list<int64>", "ARRAY<BIGINT>"),
-  STRUCT("struct<a int64, b string>", "STRUCT<a: BIGINT, b: STRING>"),
+  STRUCT("struct", "STRUCT"),
   BLOB("large_binary {blob=true}", "BINARY");
 
   final String arrow;
@@ -33,7 +30,7 @@ enum ColumnType {
       case NUMBER -> number;
       case TEXT -> "v" + number;
       case LIST -> random.longs(number % 3, 0, 9).boxed().toList();
-      case STRUCT -> row(number, "s" + number % 2);
+      case STRUCT -> throw new IllegalStateException("A column draws its own fields");
       case BLOB -> {
         // Above 64 KiB, a blob goes into a file of its own kind.
         byte[] bytes = new byte[random.nextInt(30) == 0 ? 70_000 : 1 + (int) number];
@@ -43,16 +40,14 @@ enum ColumnType {
     };
   }
 
+  /** Of a value that is not null. */
   String literal(Object value) {
-    if (value == null) {
-      return "CAST(NULL AS " + sql + ")";
-    }
     return switch (this) {
       case NUMBER -> value + "L";
       case TEXT -> "'" + value + "'";
       case LIST ->
           "CAST(array(%s) AS %s)".formatted(value.toString().replaceAll("[\\[\\]]", ""), sql);
-      case STRUCT -> "named_struct('a', %dL, 'b', '%s')".formatted(((List<?>) value).toArray());
+      case STRUCT -> throw new IllegalStateException("A column spells its own fields");
       case BLOB -> "X'" + value.toString().substring(2) + "'";
     };
   }

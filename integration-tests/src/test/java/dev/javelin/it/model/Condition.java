@@ -1,7 +1,6 @@
 package dev.javelin.it.model;
 
 import dev.javelin.format.table.Filter;
-import dev.javelin.it.model.Model.Column;
 import dev.javelin.it.model.Model.Row;
 import java.util.List;
 import java.util.Random;

@@ -161,8 +161,7 @@ final class History {
 
   /** Such an update lost a race with the drop, and may have changed nothing that can be seen. */
   private boolean assignsDroppedColumn(Change change) {
-    List<Integer> keys = model.columns().stream().map(Model.Column::key).toList();
-    return change.updates().stream().anyMatch(row -> !keys.containsAll(row.cells().keySet()));
+    return change.updates().stream().anyMatch(row -> Column.hideAny(model.columns(), row.cells()));
   }
 
   private void record() {

@@ -5,11 +5,11 @@ import dev.javelin.format.table.LanceTable;
 import dev.javelin.format.table.Snapshot;
 import dev.javelin.format.testing.Rows;
 import dev.javelin.format.testing.Schemas;
-import dev.javelin.it.model.Model.Column;
 import dev.javelin.it.model.Model.Row;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.apache.arrow.vector.types.pojo.Field;
 
 record JavaStatements(LanceTable table) implements Statements {
   static Rows toRows(List<Column> columns, List<Row> rows) {
@@ -58,9 +58,13 @@ record JavaStatements(LanceTable table) implements Statements {
   }
 
   @Override
-  public void addColumn(Column column) {
-    String declared = column.name() + " " + column.type().arrow;
-    table.alter().addColumn(Schemas.parse(declared).getFields().get(0)).commit();
+  public void addColumn(String parent, Column column) {
+    Field field = Schemas.parse(column.arrow()).getFields().get(0);
+    if (parent.isEmpty()) {
+      table.alter().addColumn(field).commit();
+    } else {
+      table.alter().addColumn(parent.substring(0, parent.length() - 1), field).commit();
+    }
   }
 
   @Override
@@ -69,8 +73,13 @@ record JavaStatements(LanceTable table) implements Statements {
   }
 
   @Override
-  public void moveAfterId(String name) {
-    table.alter().moveAfter(name, "id").commit();
+  public void moveAfter(String name, String sibling) {
+    table.alter().moveAfter(name, sibling).commit();
+  }
+
+  @Override
+  public void makeNullable(String name) {
+    table.alter().makeNullable(name).commit();
   }
 
   @Override
@@ -79,8 +88,6 @@ record JavaStatements(LanceTable table) implements Statements {
   }
 
   private static String declare(List<Column> columns) {
-    return columns.stream()
-        .map(column -> ", " + column.name() + " " + column.type().arrow)
-        .collect(Collectors.joining());
+    return columns.stream().map(column -> ", " + column.arrow()).collect(Collectors.joining());
   }
 }

@@ -11,9 +11,6 @@ import java.util.function.Predicate;
 
 /** What a version of a table should hold. It is never changed; rows are known by their id. */
 record Model(List<Column> columns, SortedMap<Long, Row> rows) {
-  /** The key stays through a rename, and a column that is added again gets a new one. */
-  record Column(int key, String name, ColumnType type) {}
-
   /** Cells go by their column's key, and a missing one is null. */
   record Row(long id, Map<Integer, Object> cells, long created, long updated) {
     Row(long id, Map<Integer, Object> cells) {
@@ -21,7 +18,7 @@ record Model(List<Column> columns, SortedMap<Long, Row> rows) {
     }
 
     Object get(Column column) {
-      return cells.get(column.key());
+      return column.valueIn(cells);
     }
 
     /** The id, then these columns. */

@@ -3,7 +3,6 @@ package dev.javelin.it.model;
 import static java.util.stream.Collectors.joining;
 
 import dev.javelin.it.model.Model.Change;
-import dev.javelin.it.model.Model.Column;
 import dev.javelin.it.model.Model.Row;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,7 +50,7 @@ record SqlStatements(SparkSession spark, String table) implements Statements {
     Function<Column, String> cases =
         column ->
             rows.stream()
-                .map(row -> " WHEN " + row.id() + " THEN " + column.type().literal(row.get(column)))
+                .map(row -> " WHEN " + row.id() + " THEN " + column.literal(row.get(column)))
                 .collect(joining("", "CASE id", " END"));
     run("SET javelin.update_mode = %s", mode);
     run(
@@ -87,8 +86,8 @@ record SqlStatements(SparkSession spark, String table) implements Statements {
   }
 
   @Override
-  public void addColumn(Column column) {
-    run("ALTER TABLE %s ADD COLUMN %s %s", table, column.name(), column.type().sql);
+  public void addColumn(String parent, Column column) {
+    run("ALTER TABLE %s ADD COLUMN %s %s", table, parent + column.name(), column.sqlType());
   }
 
   @Override
@@ -97,8 +96,13 @@ record SqlStatements(SparkSession spark, String table) implements Statements {
   }
 
   @Override
-  public void moveAfterId(String name) {
-    run("ALTER TABLE %s ALTER COLUMN %s AFTER id", table, name);
+  public void moveAfter(String name, String sibling) {
+    run("ALTER TABLE %s ALTER COLUMN %s AFTER %s", table, name, sibling);
+  }
+
+  @Override
+  public void makeNullable(String name) {
+    run("ALTER TABLE %s ALTER COLUMN %s DROP NOT NULL", table, name);
   }
 
   @Override
@@ -121,7 +125,7 @@ record SqlStatements(SparkSession spark, String table) implements Statements {
                 .map(
                     row ->
                         columns.stream()
-                            .map(column -> ", " + column.type().literal(row.get(column)))
+                            .map(column -> ", " + column.literal(row.get(column)))
                             .collect(joining("", "(" + row.id() + "L", ")")))
                 .collect(joining(", ")),
             String.join(", ", Model.names(columns)));

@@ -1,6 +1,5 @@
 package dev.javelin.it.model;
 
-import dev.javelin.it.model.Model.Column;
 import dev.javelin.it.model.Model.Row;
 import java.util.List;
 
@@ -17,11 +16,14 @@ interface Statements {
 
   void update(List<Column> assigned, List<Row> rows, String mode);
 
-  void addColumn(Column column);
+  /** The parent is a struct's path and a dot, or empty. The names below are paths too. */
+  void addColumn(String parent, Column column);
 
   void renameColumn(String name, String newName);
 
-  void moveAfterId(String name);
+  void moveAfter(String name, String sibling);
+
+  void makeNullable(String name);
 
   void dropColumn(String name);
 }

@@ -4,11 +4,9 @@ import dev.javelin.format.table.IndexInfo;
 import dev.javelin.format.table.LanceTable;
 import dev.javelin.format.table.Optimize;
 import dev.javelin.it.model.Model.Change;
-import dev.javelin.it.model.Model.Column;
 import dev.javelin.it.model.Model.Row;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -28,7 +26,12 @@ final class Steps {
    */
   record Step(String name, Runnable action, Change change, BiFunction<Model, Long, Model> effect) {}
 
+  private record Alter(String name, Runnable action, UnaryOperator<List<Column>> effect) {}
+
   static final String CLEANUP = "cleanup";
+
+  private static final List<ColumnType> FIELD_TYPES =
+      List.of(ColumnType.NUMBER, ColumnType.TEXT, ColumnType.LIST, ColumnType.STRUCT);
 
   private final Random random;
   private final LanceTable table;
@@ -54,15 +57,17 @@ final class Steps {
 
   List<Column> firstColumns() {
     List<Column> columns = new ArrayList<>();
-    for (ColumnType type : List.of(ColumnType.NUMBER, ColumnType.TEXT, pick(types), pick(types))) {
-      columns.add(new Column(nextKey++, unusedName(columns), type));
+    ColumnType nested = types.contains(ColumnType.STRUCT) ? ColumnType.STRUCT : pick(types);
+    for (ColumnType type : List.of(ColumnType.NUMBER, ColumnType.TEXT, pick(types), nested)) {
+      columns.add(Column.of(nextKey++, unusedName(columns), type));
     }
+    columns.set(0, columns.get(0).withRequired(random.nextBoolean()));
     return columns;
   }
 
   List<Row> newRows(Model model) {
     return LongStream.range(0, 1 + random.nextInt(40))
-        .mapToObj(i -> new Row(nextId++, cells(model.columns())))
+        .mapToObj(i -> new Row(nextId++, Column.drawCells(model.columns(), random)))
         .toList();
   }
 
@@ -82,9 +87,9 @@ final class Steps {
       return dice < 40 && statements instanceof SqlStatements sql
           ? sqlOnly(model, sql)
           : update(model);
-    } else if (dice < 65) {
+    } else if (dice < 68) {
       return alter(model);
-    } else if (dice < 78) {
+    } else if (dice < 79) {
       return index(model);
     } else if (dice < 90) {
       return optimize(model);
@@ -151,41 +156,73 @@ final class Steps {
   }
 
   private Step alter(Model model) {
-    Column old = pick(model.columns());
-    String name = unusedName(model.columns());
-    int dice = random.nextInt(5);
-    if (dice == 3) {
-      return insertMerging(model, new Column(nextKey++, name, pick(types)));
+    List<Column> required = model.columns().stream().filter(Column::required).toList();
+    List<Column> structs = model.columns().stream().filter(c -> !c.fields().isEmpty()).toList();
+    int dice = random.nextInt(8);
+    if (dice == 0) {
+      return insertMerging(model, Column.of(nextKey++, unusedName(model.columns()), pick(types)));
     }
-    if (dice == 4) {
-      Column last = model.columns().get(model.columns().size() - 1);
+    if (dice < 3 && !required.isEmpty()) {
+      Column old = pick(required);
       return altering(
-          "move " + last,
-          () -> statements.moveAfterId(last.name()),
-          columns ->
-              columns.stream().sorted(Comparator.comparing(c -> c.key() != last.key())).toList());
+          new Alter(
+              "allow nulls in " + old.name(),
+              () -> statements.makeNullable(old.name()),
+              editing(old, column -> column.withRequired(false))));
     }
-    if (dice == 0 || model.columns().size() < 3) {
-      Column added = new Column(nextKey++, name, pick(types));
-      return altering(
-          "add " + added,
-          () -> statements.addColumn(added),
-          columns -> {
-            columns.add(added);
-            return columns;
-          });
+    if (dice < 4 || structs.isEmpty()) {
+      return altering(reshape("", model.columns(), "id"));
     }
-    if (dice == 1) {
-      Column renamed = new Column(old.key(), name, old.type());
-      return altering(
-          "rename %s to %s".formatted(old.name(), name),
-          () -> statements.renameColumn(old.name(), name),
-          columns -> columns.stream().map(c -> c.key() == old.key() ? renamed : c).toList());
-    }
+    Column struct = pick(structs);
+    Alter inner = reshape(struct.name() + ".", struct.fields(), struct.fields().get(0).name());
     return altering(
-        "drop " + old,
-        () -> statements.dropColumn(old.name()),
-        columns -> columns.stream().filter(c -> c.key() != old.key()).toList());
+        new Alter(
+            inner.name(),
+            inner.action(),
+            editing(struct, column -> column.withFields(inner.effect().apply(column.fields())))));
+  }
+
+  /** Adds, renames, moves or drops one of the table's columns, or of a struct's fields. */
+  private Alter reshape(String parent, List<Column> siblings, String first) {
+    Column old = pick(siblings);
+    String path = parent + old.name();
+    String name = unusedName(siblings);
+    int dice = random.nextInt(4);
+    if (dice == 0) {
+      return new Alter(
+          "rename %s to %s".formatted(path, name),
+          () -> statements.renameColumn(path, name),
+          editing(old, column -> column.named(name)));
+    }
+    if (dice == 1 && !old.name().equals(first)) {
+      return new Alter(
+          "move " + path,
+          () -> statements.moveAfter(path, first),
+          columns ->
+              columns.stream()
+                  .sorted(
+                      Comparator.comparing(
+                          c -> c.name().equals(first) ? 0 : c.key() == old.key() ? 1 : 2))
+                  .toList());
+    }
+    if (dice == 2
+        && siblings.size() > (parent.isEmpty() ? 2 : 1)
+        && old.key() != Column.LASTING_FIELD) {
+      return new Alter(
+          "drop " + path,
+          () -> statements.dropColumn(path),
+          columns -> columns.stream().filter(c -> c.key() != old.key()).toList());
+    }
+    List<ColumnType> allowed = parent.isEmpty() ? types : FIELD_TYPES;
+    Column added = Column.of(nextKey++, name, pick(allowed));
+    return new Alter(
+        "add " + parent + added,
+        () -> statements.addColumn(parent, added),
+        columns -> Stream.concat(columns.stream(), Stream.of(added)).toList());
+  }
+
+  private static UnaryOperator<List<Column>> editing(Column old, UnaryOperator<Column> edit) {
+    return columns -> columns.stream().map(c -> c.key() == old.key() ? edit.apply(c) : c).toList();
   }
 
   /** A rival may add the same column first, and then the rows' values go into that one. */
@@ -202,7 +239,7 @@ final class Steps {
                   .filter(c -> c.name().equals(added.name()))
                   .findFirst()
                   .orElse(added);
-          rows.forEach(row -> row.cells().put(target.key(), row.get(added)));
+          rows.forEach(row -> row.cells().put(target.key(), row.cells().get(added.key())));
           return now.withColumns(
                   Stream.concat(now.columns().stream(), Stream.of(target)).distinct().toList())
               .with(new Change(List.of(), List.of(), rows), version);
@@ -250,31 +287,23 @@ final class Steps {
     return new Step(name, action, change, (model, version) -> model.with(change, version));
   }
 
-  private static Step altering(String name, Runnable action, UnaryOperator<List<Column>> change) {
+  private static Step altering(Alter alter) {
     return new Step(
-        name,
-        action,
+        alter.name(),
+        alter.action(),
         Change.NONE,
-        (model, version) -> model.withColumns(change.apply(new ArrayList<>(model.columns()))));
+        (model, version) -> model.withColumns(alter.effect().apply(model.columns())));
   }
 
   /** Some cell differs from the old row's, since a feed may leave out a row that did not change. */
   private Row changed(Model model, long id, List<Column> assigned) {
     Row old = model.rows().get(id);
     while (true) {
-      Row row = new Row(id, cells(assigned));
+      Row row = new Row(id, Column.drawCells(assigned, random));
       if (assigned.stream().anyMatch(column -> !Objects.equals(old.get(column), row.get(column)))) {
         return row;
       }
     }
-  }
-
-  private Map<Integer, Object> cells(List<Column> columns) {
-    Map<Integer, Object> cells = new HashMap<>();
-    for (Column column : columns) {
-      cells.put(column.key(), random.nextInt(6) == 0 ? null : column.type().draw(random));
-    }
-    return cells;
   }
 
   private List<Column> someColumns(Model model) {
