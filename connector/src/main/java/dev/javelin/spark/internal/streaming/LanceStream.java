@@ -3,12 +3,12 @@ package dev.javelin.spark.internal.streaming;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.javelin.format.error.UnsupportedFeatureException;
+import dev.javelin.format.internal.expr.Predicates;
 import dev.javelin.format.internal.feed.ChangeStream;
 import dev.javelin.format.internal.feed.ChangeStream.OnChange;
 import dev.javelin.format.internal.feed.StreamBudget;
 import dev.javelin.format.internal.feed.StreamHistory;
 import dev.javelin.format.internal.feed.StreamPosition;
-import dev.javelin.format.internal.expr.Predicates;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.scan.ScanSpec;
 import dev.javelin.format.storage.ObjectStore;

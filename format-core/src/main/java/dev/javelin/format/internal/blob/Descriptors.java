@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.javelin.format.internal.column.BinaryColumn;
 import dev.javelin.format.internal.column.FixedColumn;
 import dev.javelin.format.internal.column.StructColumn;
+import dev.javelin.format.internal.manifest.TableLayout;
 import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.Kind;
 import dev.javelin.format.internal.schema.LogicalType;
@@ -89,18 +90,10 @@ final class Descriptors {
     rows.advance(1);
   }
 
-  /** The sidecars of {@code x.lance} are in the folder {@code x}, beside it. */
-  static String sidecarFolder(String dataFile) {
-    String suffix = ".lance";
-    return dataFile.endsWith(suffix)
-        ? dataFile.substring(0, dataFile.length() - suffix.length())
-        : dataFile;
-  }
-
   /** A sidecar is named by the 32 bits of its id, lowest first. */
   static String sidecarPath(String dataFile, int id) {
     String bits = Integer.toBinaryString(Integer.reverse(id));
-    return sidecarFolder(dataFile)
+    return TableLayout.sidecarFolder(dataFile)
         + "/"
         + "0".repeat(Integer.SIZE - bits.length())
         + bits

@@ -3,6 +3,7 @@ package dev.javelin.format.internal.blob;
 import dev.javelin.format.internal.blob.Descriptors.Descriptor;
 import dev.javelin.format.internal.file.BlockChecksums;
 import dev.javelin.format.internal.file.write.FileWriter;
+import dev.javelin.format.internal.manifest.TableLayout;
 import dev.javelin.format.storage.ObjectStore;
 import dev.javelin.format.storage.WritableFile;
 import org.jspecify.annotations.Nullable;
@@ -79,7 +80,7 @@ public final class Sidecars {
       for (; lastId > 0; lastId--) {
         store.delete(Descriptors.sidecarPath(dataFile, lastId));
       }
-      store.delete(Descriptors.sidecarFolder(dataFile));
+      store.delete(TableLayout.sidecarFolder(dataFile));
     }
   }
 

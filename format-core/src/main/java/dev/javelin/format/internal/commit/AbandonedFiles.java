@@ -1,5 +1,7 @@
 package dev.javelin.format.internal.commit;
 
+import static dev.javelin.format.internal.manifest.TableLayout.DATA_SUFFIX;
+
 import dev.javelin.format.error.LanceException;
 import dev.javelin.format.internal.manifest.DataFile;
 import dev.javelin.format.internal.manifest.FileLocator;
@@ -17,8 +19,6 @@ import java.util.TreeSet;
  * so that it cannot hide why the write failed; cleanup gets whatever it misses.
  */
 public final class AbandonedFiles {
-  private static final String DATA_SUFFIX = ".lance";
-
   private AbandonedFiles() {}
 
   /** Removes the data files of newly written fragments. */
@@ -32,7 +32,7 @@ public final class AbandonedFiles {
       String path = FileLocator.LOCAL.dataFile(store, file).path();
       removeQuietly(store, path);
       if (path.endsWith(DATA_SUFFIX) && file.path().length() > DATA_SUFFIX.length()) {
-        removeFolder(store, path.substring(0, path.length() - DATA_SUFFIX.length()));
+        removeFolder(store, TableLayout.sidecarFolder(path));
       }
     } catch (LanceException expected) {
       // Left to cleanup.

@@ -153,8 +153,7 @@ public final class Draft {
   }
 
   private static boolean isWhole(Field field, Set<Integer> held) {
-    boolean isOneColumn = field.children().isEmpty() || field.isPacked() || field.isBlob();
-    return isOneColumn
+    return field.isOneColumn()
         ? field.flatten().anyMatch(part -> held.contains(part.id()))
         : field.children().stream().allMatch(child -> isWhole(child, held));
   }

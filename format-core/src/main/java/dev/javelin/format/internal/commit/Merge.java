@@ -4,13 +4,11 @@ import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.internal.manifest.DataFile;
 import dev.javelin.format.internal.manifest.Fragment;
 import dev.javelin.format.internal.manifest.Manifest;
-import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.format.internal.schema.SchemaCodec;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -42,7 +40,7 @@ public record Merge(Schema schema, Map<Integer, DataFile> files) implements Oper
   public void applyTo(Draft draft) {
     Manifest base = draft.base();
     Schema widened = WrittenFields.widen(base, schema, draft.read());
-    Set<Integer> oldIds = base.schema().flatten().map(Field::id).collect(Collectors.toSet());
+    Set<Integer> oldIds = base.schema().ids();
     if (widened == null || files.values().stream().anyMatch(f -> f.holdsAny(oldIds::contains))) {
       throw new InvalidInputException("A merge must add columns, and write no others.");
     }

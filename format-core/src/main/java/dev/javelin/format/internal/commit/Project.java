@@ -55,7 +55,7 @@ public record Project(Schema schema) implements Operation {
 
   @Override
   public void applyTo(Draft draft) {
-    Set<Integer> ids = idsOf(schema.flatten());
+    Set<Integer> ids = schema.ids();
     Schema old = draft.base().schema();
     old.flatten()
         .filter(field -> ids.contains(field.id()))
@@ -64,7 +64,7 @@ public record Project(Schema schema) implements Operation {
 
     ManifestBuilder manifest = draft.manifest();
     manifest.schema(schema);
-    if (!ids.containsAll(idsOf(old.flatten()))) {
+    if (!ids.containsAll(old.ids())) {
       retireIds(draft);
       manifest.fragments().forEach(fragment -> manifest.put(fragment.retainFields(ids::contains)));
       manifest

@@ -9,7 +9,6 @@ import dev.javelin.format.internal.manifest.Overlay;
 import dev.javelin.format.internal.manifest.TableLog;
 import dev.javelin.format.internal.manifest.Transaction;
 import dev.javelin.format.internal.proto.TransactionProto;
-import dev.javelin.format.internal.schema.Field;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
@@ -45,7 +44,7 @@ public final class Rival {
     this.before = before;
     this.after = after;
     this.transaction = transaction;
-    fieldIds = after.schema().flatten().map(Field::id).collect(Collectors.toSet());
+    fieldIds = after.schema().ids();
   }
 
   /** The version on which our commit was planned; null if there was no table. */

@@ -2,13 +2,13 @@ package dev.javelin.format.internal.feed;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.javelin.format.internal.feed.ChangeTask.Part;
 import dev.javelin.format.internal.column.Batch;
 import dev.javelin.format.internal.column.BatchSource;
 import dev.javelin.format.internal.column.BinaryColumn;
 import dev.javelin.format.internal.column.Column;
 import dev.javelin.format.internal.column.Columns;
 import dev.javelin.format.internal.column.FixedColumn;
+import dev.javelin.format.internal.feed.ChangeTask.Part;
 import dev.javelin.format.internal.file.ReadSettings;
 import dev.javelin.format.internal.scan.FragmentRows;
 import dev.javelin.format.internal.scan.ScanReader;

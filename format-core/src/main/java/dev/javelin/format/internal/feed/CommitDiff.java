@@ -28,9 +28,9 @@ import org.roaringbitmap.RoaringBitmap;
 /**
  * The rows that one commit changed, from its manifest and the one before. It reads no data file.
  */
-public final class CommitDiff {
+final class CommitDiff {
   /** Rows whose columns were rewritten with no record of which rows got new values. */
-  public record Rewritten(Fragment before, Fragment after, RoaringBitmap rows, Schema columns) {}
+  record Rewritten(Fragment before, Fragment after, RoaringBitmap rows, Schema columns) {}
 
   private final TableLog log;
   private final Manifest after;
@@ -39,7 +39,7 @@ public final class CommitDiff {
   private final List<Rewritten> rewritten = new ArrayList<>();
 
   /** {@code before} is null for the commit that created the table. */
-  public CommitDiff(TableLog log, @Nullable Manifest before, Manifest after) {
+  CommitDiff(TableLog log, @Nullable Manifest before, Manifest after) {
     this.log = log;
     this.after = after;
     Transaction transaction = log.transaction(after);
@@ -127,21 +127,21 @@ public final class CommitDiff {
         RoaringBitmap.bitmapOfRange(rows.select((int) first), rows.select((int) end - 1) + 1L));
   }
 
-  public Transaction.Kind kind() {
+  Transaction.Kind kind() {
     return kind;
   }
 
   /** Live rows: of the earlier version for deletes and pre-images, and otherwise of the later. */
-  public List<FragmentRows> rows(ChangeType type) {
+  List<FragmentRows> rows(ChangeType type) {
     return changes.getOrDefault(type, List.of());
   }
 
-  public List<Rewritten> rewritten() {
+  List<Rewritten> rewritten() {
     return rewritten;
   }
 
   /** Whether every earlier row is still there as it was. */
-  public boolean onlyInserts() {
+  boolean onlyInserts() {
     return rewritten.isEmpty()
         && rows(ChangeType.DELETE).isEmpty()
         && rows(ChangeType.UPDATE_PREIMAGE).isEmpty();
@@ -215,7 +215,7 @@ public final class CommitDiff {
     Set<Integer> baseChanged = new HashSet<>();
     RoaringBitmap overlaid = new RoaringBitmap();
     for (Field leaf : after.schema().flatten().filter(f -> oldIds.contains(f.id())).toList()) {
-      if (!leaf.children().isEmpty() && !leaf.isBlob() && !leaf.isPacked()) {
+      if (!leaf.isOneColumn()) {
         continue;
       }
       IntPredicate isLeaf = id -> id == leaf.id();
@@ -246,11 +246,7 @@ public final class CommitDiff {
   }
 
   private boolean isLeaf(int fieldId) {
-    return after
-        .schema()
-        .byId(fieldId)
-        .filter(field -> field.children().isEmpty() || field.isBlob() || field.isPacked())
-        .isPresent();
+    return after.schema().byId(fieldId).filter(Field::isOneColumn).isPresent();
   }
 
   private static RoaringBitmap coverageOnlyIn(Fragment side, Fragment other, int fieldId) {

@@ -130,11 +130,6 @@ public final class Fragment {
     return proto.getRowIdsCase() != TableProto.Fragment.RowIdsCase.ROWIDS_NOT_SET;
   }
 
-  /** Whether it records at which version each row was created. */
-  public boolean hasCreatedAt() {
-    return proto.getCreatedAtCase() != TableProto.Fragment.CreatedAtCase.CREATEDAT_NOT_SET;
-  }
-
   /** This fragment under another id. */
   public Fragment withId(int id) {
     return new Fragment(proto.toBuilder().setId(id).build());

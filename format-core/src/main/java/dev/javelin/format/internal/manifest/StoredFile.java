@@ -29,8 +29,6 @@ public record StoredFile(ObjectStore store, String path) {
 
   /** For a data file, the size of the blob files in the folder that goes by its name. */
   public long sidecarBytes() {
-    return store.list(path.replaceFirst("\\.lance$", "")).stream()
-        .mapToLong(FileStatus::size)
-        .sum();
+    return store.list(TableLayout.sidecarFolder(path)).stream().mapToLong(FileStatus::size).sum();
   }
 }

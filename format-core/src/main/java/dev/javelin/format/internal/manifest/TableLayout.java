@@ -19,7 +19,16 @@ public final class TableLayout {
   public static final List<String> BRANCH_FOLDERS =
       List.of(VERSIONS, TRANSACTIONS, DATA, DELETIONS, INDICES);
 
+  public static final String DATA_SUFFIX = ".lance";
+
   private TableLayout() {}
+
+  /** The blob files of {@code x.lance} are in the folder {@code x}, beside it. */
+  public static String sidecarFolder(String dataFile) {
+    return dataFile.endsWith(DATA_SUFFIX)
+        ? dataFile.substring(0, dataFile.length() - DATA_SUFFIX.length())
+        : dataFile;
+  }
 
   /** The folder of a branch, below the table's. */
   public static String branchFolder(String branch) {
@@ -38,7 +47,7 @@ public final class TableLayout {
     }
     String folder = path.substring(0, slash);
     if (folder.equals(DATA)) {
-      return name.startsWith(".") || name.contains(".lance") || name.contains(".blob");
+      return name.startsWith(".") || name.contains(DATA_SUFFIX) || name.contains(".blob");
     }
     return BRANCH_FOLDERS.contains(folder);
   }

@@ -75,6 +75,11 @@ public record Field(
     return kind() == Kind.STRUCT && (isSet(PACKED) || isSet("packed"));
   }
 
+  /** Whether a data file stores this field, with any below it, as one column. */
+  public boolean isOneColumn() {
+    return children.isEmpty() || isPacked() || isBlob();
+  }
+
   public boolean isPrimaryKey() {
     return isSet(PRIMARY_KEY);
   }

@@ -65,10 +65,6 @@ public enum Kind {
     return this == DECIMAL128 || this == DECIMAL256;
   }
 
-  public boolean isTemporal() {
-    return this == DATE32 || this == DATE64 || hasUnit();
-  }
-
   public boolean isString() {
     return this == STRING || this == LARGE_STRING;
   }

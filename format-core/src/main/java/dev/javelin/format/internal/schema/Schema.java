@@ -7,6 +7,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntPredicate;
@@ -39,6 +40,11 @@ public record Schema(List<Field> fields, Map<String, String> metadata) {
   /** Every field at every depth, depth first. */
   public Stream<Field> flatten() {
     return fields.stream().flatMap(Field::flatten);
+  }
+
+  /** The ids of the fields at every depth. */
+  public Set<Integer> ids() {
+    return flatten().map(Field::id).collect(Collectors.toSet());
   }
 
   /** The highest field id, or -1. */

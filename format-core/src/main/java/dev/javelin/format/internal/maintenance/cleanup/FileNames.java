@@ -1,5 +1,7 @@
 package dev.javelin.format.internal.maintenance.cleanup;
 
+import static dev.javelin.format.internal.manifest.TableLayout.DATA_SUFFIX;
+
 import dev.javelin.format.internal.manifest.DataFile;
 import dev.javelin.format.internal.manifest.DeletionFile;
 import dev.javelin.format.internal.manifest.FileLocator;
@@ -20,8 +22,6 @@ import org.jspecify.annotations.Nullable;
  * it has listed, no path in a manifest can lead it outside the table.
  */
 final class FileNames {
-  private static final String DATA_SUFFIX = ".lance";
-
   /** Ours, Hadoop's and the reference's names for a file on its way into place. */
   private static final Pattern TEMPORARY = Pattern.compile("\\.tmp.*|.*\\.tmp|.*#\\d+");
 

@@ -39,7 +39,7 @@ final class Candidates {
 
   /** Every fragment, in table order. */
   List<Candidate> of(Manifest manifest, @Nullable SortOrder order) {
-    Set<Integer> fieldIds = manifest.schema().flatten().map(Field::id).collect(Collectors.toSet());
+    Set<Integer> fieldIds = manifest.schema().ids();
     inspect(manifest);
     Map<Integer, BitSet> coverage =
         order != null && !manifest.stableRowIds() ? Map.of() : coverage(log, manifest);
