@@ -9,7 +9,7 @@ import dev.javelin.spark.internal.convert.SparkTypes;
 import dev.javelin.spark.internal.options.OptionKeys;
 import dev.javelin.spark.internal.options.StreamOptions;
 import dev.javelin.spark.internal.table.ChangeStreamTable;
-import dev.javelin.spark.internal.table.PathTarget;
+import dev.javelin.spark.internal.table.MissingTable;
 import dev.javelin.spark.internal.table.SparkTable;
 import dev.javelin.spark.internal.table.StagedSparkTable;
 import dev.javelin.spark.internal.table.TableRef;
@@ -86,7 +86,7 @@ public final class LanceDataSource implements DataSourceRegister, SupportsCatalo
     TableRef ref = ref(options).select(options);
     Manifest manifest = ref.pinned() == null ? ref.log().findLatest() : ref.pinned();
     if (manifest == null) {
-      return new PathTarget(ref, schema);
+      return new MissingTable(ref, schema);
     }
     SparkTable table = new SparkTable(ref.toString(), ref, manifest);
     return StreamOptions.readsChangeFeed(options) ? new ChangeStreamTable(table) : table;

@@ -280,6 +280,89 @@ class CatalogTest extends SqlTest {
   }
 
   @Test
+  void aDataFrameNeedsNoFormatToMakeATable() {
+    query("SELECT 1 AS a").write().saveAsTable("t");
+    query("SELECT 2 AS b").write().mode("overwrite").saveAsTable("shop.t");
+
+    assertThat(sql("SELECT b FROM t")).containsExactly("[2]");
+    assertThatThrownBy(() -> query("SELECT 1 AS a").write().format("json").saveAsTable("u"))
+        .hasMessageContaining("only Lance tables");
+  }
+
+  @Test
+  void filesOfOtherFormatsAreQueriedWhileTheCatalogIsCurrent() {
+    spark.range(2).write().json(folder.resolve("raw").toString());
+
+    sql("CREATE TABLE t AS SELECT * FROM json.`/data/raw`");
+
+    assertThat(sql("SELECT * FROM t")).containsExactly("[0]", "[1]");
+    assertRefused("SELECT * FROM lance.`/data/raw`", "the folder holds other files");
+  }
+
+  @Test
+  void aMissingTableIsCalledMissing() {
+    assertRefused("SELECT * FROM lance.`/data/x`", "There is no Lance table at");
+    assertRefused("SELECT * FROM lance.`/data/x` VERSION AS OF 1", "There is no Lance table at");
+    assertRefused("DELETE FROM lance.`/data/x`", "There is no Lance table at");
+    assertRefused("SELECT * FROM lance.x", "TABLE_OR_VIEW_NOT_FOUND");
+  }
+
+  @Test
+  void aFolderThatHoldsATableTakesANameThroughTheDataFrameApi() {
+    String path = folder.resolve("kept").toString();
+    spark.range(3).write().format("lance").save(path);
+
+    assertThat(spark.catalog().createTable("a", path, "lance").count()).isEqualTo(3);
+    spark.range(1).write().format("lance").mode("overwrite").option("path", path).saveAsTable("b");
+
+    assertThat(sql("SELECT count(*) FROM b")).containsExactly("[1]");
+    assertThat(sql("SELECT count(*) FROM b VERSION AS OF 1")).containsExactly("[3]");
+  }
+
+  @Test
+  void insertOverwriteWorksInASessionThatOverwritesPartitionsDynamically() {
+    sql("CREATE TABLE t AS SELECT 1 AS a");
+    assertThatThrownBy(() -> query("SELECT 2 AS a").writeTo("t").overwritePartitions())
+        .hasMessageContaining("dynamic overwrite");
+
+    sql("SET spark.sql.sources.partitionOverwriteMode = dynamic");
+    sql("INSERT OVERWRITE t VALUES (3)");
+
+    assertThat(sql("SELECT * FROM t")).containsExactly("[3]");
+  }
+
+  @Test
+  void statementsThatHaveAnotherFormHereNameIt() {
+    sql("CREATE TABLE t AS SELECT 1 AS a");
+    sql("CALL create_branch('t', 'b')");
+
+    assertRefused("CREATE TABLE u LIKE t", "LIMIT 0");
+    assertRefused(
+        "MERGE WITH SCHEMA EVOLUTION INTO t USING (SELECT 1 a, 2 b) s ON t.a = s.a WHEN MATCHED THEN UPDATE SET *",
+        "Add them with ALTER TABLE");
+    assertRefused("CREATE INDEX i ON t (a)", "CALL create_index");
+    assertRefused("DROP INDEX i ON t", "CALL drop_index");
+    assertRefused("ALTER TABLE t REPLACE COLUMNS (a INT)", "would empty every column");
+    assertRefused("CREATE OR REPLACE TABLE t.branch_b AS SELECT 2 AS a", "INSERT OVERWRITE");
+    assertThat(log("t").versions()).hasSize(1);
+  }
+
+  @Test
+  void aMetastoreEntryWithoutFilesFailsToReadAndKeepsItsColumns() {
+    String name = "spark_catalog.default.without_files";
+    sql("CREATE TABLE " + name + " (n BIGINT) USING lance LOCATION '/data/gone'");
+    try {
+      sql("DROP TABLE lance.`/data/gone`");
+      assertRefused("SELECT * FROM " + name, "There is no Lance table at");
+
+      sql("INSERT INTO " + name + " VALUES (1)");
+      assertThat(query("SELECT * FROM " + name).schema().toDDL()).isEqualTo("n BIGINT");
+    } finally {
+      sql("DROP TABLE " + name);
+    }
+  }
+
+  @Test
   void sparksOwnCatalogHoldsLanceTables() {
     sql("USE spark_catalog");
     sql("CREATE DATABASE lance_test LOCATION '/data/db'");

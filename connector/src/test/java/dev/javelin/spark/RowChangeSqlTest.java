@@ -221,6 +221,22 @@ class RowChangeSqlTest extends SqlTest {
   }
 
   @Test
+  void rowsAreDeletedFromATableWithCharColumns() {
+    sql("CREATE TABLE t (id INT, code CHAR(3), s STRUCT<c: CHAR(2)>)");
+    sql("INSERT INTO t SELECT id, char(97 + id), struct('x') FROM range(0, 6, 1, 1)");
+
+    sql("DELETE FROM t WHERE code = 'a'");
+    sql("DELETE FROM t WHERE _rowaddr = 1");
+    sql("MERGE INTO t USING (SELECT 2 AS id) s ON t.id = s.id WHEN MATCHED THEN DELETE");
+    spark.table("t").createOrReplaceTempView("v");
+    sql("DELETE FROM t AS x WHERE x.code IN (SELECT code FROM v WHERE id = 3)");
+    assertThat(sql("SELECT id, code FROM t")).containsExactly("[4,e  ]", "[5,f  ]");
+
+    sql("DELETE FROM t");
+    assertThat(sql("SELECT * FROM t")).isEmpty();
+  }
+
+  @Test
   void aFailedJobLeavesNoFile() throws IOException {
     create("max_rows_per_file = 3, 'javelin.update_mode' = 'rows'");
     spark.conf().set("spark.sql.files.maxPartitionBytes", "1k");

@@ -197,7 +197,7 @@ class ShortcutsTest extends PathTest {
     save(range(3, 6, 1, "id"), "append");
 
     assertThat(rows(load("versionAsOf", "1"))).containsExactly("[3]", "[4]", "[5]");
-    spark.conf().set("spark.sql.lance.cacheManifests", "false");
+    spark.conf().set("spark.javelin.cache_manifests", "false");
     assertThat(TableRef.of(path()).manifest()).isNotSameAs(TableRef.of(path()).manifest());
   }
 

@@ -161,6 +161,40 @@ class SqlHistoryTest extends SqlTest {
   }
 
   @Test
+  void aCallTakesParametersAndCanBeExplained() {
+    assertThat(sql("EXPLAIN CALL create_tag('t', 'a')").get(0))
+        .contains("create_tag")
+        .doesNotContain("Error");
+    assertThat(sql("SELECT * FROM t.tags")).isEmpty();
+
+    spark.sql(
+        "CALL create_tag(table => :t, name => :n)", Map.<String, Object>of("t", "t", "n", "b"));
+    assertThat(sql("SELECT name FROM t.tags")).containsExactly("[b]");
+  }
+
+  @Test
+  void sparksOwnCatalogHasTheProceduresAndSuggestsOne() {
+    sql("USE spark_catalog");
+
+    assertThat(sql("CALL spark_catalog.system.create_tag('shop.t', 'a')")).containsExactly("[a,2]");
+    assertRefused("CALL optimise('shop.t')", "Did you mean 'optimize'?");
+    assertRefused("CALL vacuum('shop.t')", "Did you mean 'cleanup'?");
+  }
+
+  @Test
+  void aViewOfAWholeTableStandsForItAndAnyOtherIsRefused() {
+    spark
+        .read()
+        .format("lance")
+        .load(root.resolve("t.lance").toString())
+        .createOrReplaceTempView("v");
+    assertThat(sql("CALL create_tag('v', 'a')")).containsExactly("[a,2]");
+
+    sql("CREATE TEMPORARY VIEW t AS SELECT 1 AS id");
+    assertRefused("CALL create_tag('t', 'b')", "temporary view of a query");
+  }
+
+  @Test
   void cleanupTakesATimeOrAnAge() {
     Map.of(
             "'7 days'", 0L,

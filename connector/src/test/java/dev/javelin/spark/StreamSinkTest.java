@@ -132,6 +132,27 @@ class StreamSinkTest extends StreamTest {
   }
 
   @Test
+  void toTableCreatesItsTableWithTheWriteOptions() throws Exception {
+    append(0, 2);
+    Dataset<Row> rows = stream("maxRowsPerTrigger=1").selectExpr("id", "array(float(id)) AS v");
+
+    writer(rows, "c")
+        .option("v.arrow.fixed-size-list.size", 1)
+        .option("enable_stable_row_ids", true)
+        .option("file_format_version", "2.1")
+        .toTable("u")
+        .awaitTermination();
+
+    assertThat(sql("SELECT id, v[0] FROM u")).containsExactly("[0,0.0]", "[1,1.0]");
+    assertThat(sql("SHOW TBLPROPERTIES u"))
+        .contains(
+            "[v.arrow.fixed-size-list.size,1]",
+            "[enable_stable_row_ids,true]",
+            "[file_format_version,2.1]");
+    assertThat(reference("u").scan().size()).isEqualTo(2);
+  }
+
+  @Test
   void racingRunsCommitAnEpochOnceAndAStaleOneIsRefused() throws IOException {
     append(0, 1);
     FaultyStore store = new FaultyStore(Path.of(path("t")));

@@ -186,6 +186,36 @@ class StreamSourceTest extends StreamTest {
   }
 
   @Test
+  void metadataColumnsAreSelectedAndFiltered() throws Exception {
+    append(5, 7);
+    append(7, 8);
+
+    assertThat(drain(stream().select("id", "_rowaddr"), "a"))
+        .containsExactly("[5,0][6,1][7,4294967296]");
+    assertThat(drain(reader().table("t").where("_fragid = 1"), "b")).containsExactly("[7]");
+  }
+
+  @Test
+  void charAndVarcharColumnsAreStreamed() throws Exception {
+    sql("CREATE TABLE t (c CHAR(2), s STRUCT<v: VARCHAR(3)>)");
+    sql("INSERT INTO t VALUES ('a', struct('b'))");
+
+    assertThat(drain(stream().select("c", "s.v"), "a")).containsExactly("[a ,b]");
+    assertThat(drain(reader("readChangeFeed=true").table("t").select("c", "_change_type"), "b"))
+        .containsExactly("[a ,insert]");
+  }
+
+  @Test
+  void aGivenSchemaChoosesTheColumns() throws Exception {
+    assertThatThrownBy(() -> reader().schema("id BIGINT").load(path("t")))
+        .hasMessageContaining("There is no Lance table");
+    append(1, 2);
+
+    assertThat(drain(reader().schema("note STRING, id BIGINT").load(path("t")), "c"))
+        .containsExactly("[null,1]");
+  }
+
+  @Test
   void badOptionsAndOffsetsAreRefused() throws Exception {
     append(0, 1);
     assertThatThrownBy(() -> stream("startingVersoin=1")).hasMessageContaining("startingVersion");

@@ -87,6 +87,15 @@ class VectorSearchTest extends SqlTest {
   }
 
   @Test
+  void argumentsThatTuneAnIndexChangeNothing() {
+    String search = "SELECT id FROM vector_search('points', array(20, 9), k => 3%s)";
+
+    assertThat(sql(search.formatted(", nprobes => 1, ef => 1, refine_factor => 1")))
+        .hasSize(3)
+        .isEqualTo(sql(search.formatted("")));
+  }
+
+  @Test
   void badArgumentsAreRefusedWithTheirCause() {
     Map.of(
             "'1, 2'", "must be an array of numbers",

@@ -152,13 +152,29 @@ class WriteTest extends PathTest {
         .hasMessageNotContaining("hush");
   }
 
-  @Test
-  void anOptionThatAsksForAPartialOverwriteIsNotIgnored() {
+  @ParameterizedTest
+  @CsvSource({
+    "overwrite, replaceWhere, id = 0, overwrite(condition)",
+    "overwrite, partitionOverwriteMode, DYNAMIC, overwrite(condition)",
+    "append, write_mode, overwrite, this write appends",
+    "append, txnAppId, job, use MERGE"
+  })
+  void anOptionThatAsksForOtherRowsIsNotIgnored(
+      String mode, String key, String value, String wayOut) {
     save(range(0, 5, 1, "id"), "error");
 
-    assertThatThrownBy(() -> save(range(0, 1, 1, "id"), "overwrite", "replaceWhere", "id = 0"))
-        .hasMessageContaining("overwrite(condition)");
+    assertThatThrownBy(() -> save(range(0, 1, 1, "id"), mode, key, value))
+        .hasMessageContaining(wayOut);
     assertThat(load().count()).isEqualTo(5);
+  }
+
+  @Test
+  void theOfficialWriteModeMayAgreeWithTheSaveMode() {
+    save(range(0, 5, 1, "id"), "append", "write_mode", "APPEND");
+    save(range(0, 2, 1, "id"), "overwrite", "write_mode", "overwrite");
+
+    assertThat(load().count()).isEqualTo(2);
+    assertThatThrownBy(() -> load("nearest", "{}")).hasMessageContaining("vector_search");
   }
 
   @Test

@@ -128,7 +128,7 @@ public abstract class BaseCatalog
     if (tableExists(table)) {
       throw new TableAlreadyExistsException(table);
     }
-    return stageNew(table, columns, partitioning, properties);
+    return stageNew(table, TableWrite.Mode.CREATE, columns, partitioning, properties);
   }
 
   @Override
@@ -147,8 +147,11 @@ public abstract class BaseCatalog
       Identifier table, Column[] columns, Transform[] partitioning, Map<String, String> properties)
       throws NoSuchNamespaceException {
     TableRef ref = find(table);
+    // A new name may be for a folder that holds a table.
+    TableWrite.Mode mode =
+        properties.containsKey(PROP_LOCATION) ? TableWrite.Mode.REPLACE : TableWrite.Mode.CREATE;
     return ref == null
-        ? stageNew(table, columns, partitioning, properties)
+        ? stageNew(table, mode, columns, partitioning, properties)
         : stageOver(ref, table, columns, partitioning, properties);
   }
 
@@ -229,8 +232,18 @@ public abstract class BaseCatalog
   }
 
   private StagedTable stageNew(
-      Identifier table, Column[] columns, Transform[] partitioning, Map<String, String> given)
+      Identifier table,
+      TableWrite.Mode mode,
+      Column[] columns,
+      Transform[] partitioning,
+      Map<String, String> given)
       throws NoSuchNamespaceException {
+    if (TableNames.isRefSuffix(table.name()) && resolveOwner(table) != null) {
+      throw new InvalidInputException(
+          ("%s names a branch or a tag, which is not created or replaced like a table. Use CALL"
+                  + " create_branch, and then INSERT OVERWRITE or insertInto.")
+              .formatted(nameOf(table)));
+    }
     StagedSparkTable.refusePartitioning(partitioning);
     Map<String, String> properties = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     properties.putAll(given);
@@ -240,9 +253,7 @@ public abstract class BaseCatalog
     Placement placement = place(table, given.get(PROP_LOCATION), described);
     TableRef ref = TableRef.of(placement.folder());
     return new NewTable(
-        new StagedSparkTable(
-            nameOf(table), ref, TableWrite.Mode.CREATE, described, partitioning, kept),
-        placement);
+        new StagedSparkTable(nameOf(table), ref, mode, described, partitioning, kept), placement);
   }
 
   private StagedTable stageOver(

@@ -52,6 +52,10 @@ final class Directory {
 
   /** The folder that a name leads to, or null. It may hold no table. */
   @Nullable String locate(List<String> given) {
+    // Such a name may still be a branch's, or be a query on files like parquet.`/path`.
+    if (given.size() > 1 && given.stream().anyMatch(BAD_NAME.asMatchPredicate())) {
+      return null;
+    }
     checkName(given);
     Map<String, Entry> entries = registry.entries();
     List<String> name = tableName(entries, given);

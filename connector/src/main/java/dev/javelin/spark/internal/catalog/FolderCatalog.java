@@ -27,6 +27,11 @@ import org.jspecify.annotations.Nullable;
 /** The catalog of one root folder, or of tables named by their paths, or of both. */
 public abstract class FolderCatalog extends BaseCatalog implements SupportsNamespaces {
   private static final String ROOT = "root";
+  private static final String IMPL = "impl";
+  private static final String SINGLE_LEVEL = "single_level_ns";
+
+  /** A catalog's options, besides those of writes. */
+  public static final List<String> KEYS = List.of(ROOT, IMPL, SINGLE_LEVEL);
 
   private @Nullable Directory directory;
 
@@ -39,15 +44,15 @@ public abstract class FolderCatalog extends BaseCatalog implements SupportsNames
   public void initialize(String name, CaseInsensitiveStringMap given) {
     super.initialize(name, given);
     Options options = Options.of(given.asCaseSensitiveMap());
-    options.refuseNearMisses(Stream.concat(Stream.of(ROOT), TableWrite.KEYS.stream()).toList());
-    String kind = options.text("impl").orElse("dir");
+    options.refuseNearMisses(Stream.concat(KEYS.stream(), TableWrite.KEYS.stream()).toList());
+    String kind = options.text(IMPL).orElse("dir");
     if (!kind.equalsIgnoreCase("dir")) {
       throw new UnsupportedFeatureException(
           "Catalog %s has impl=%s, but only dir is supported. Give it a root folder instead."
               .formatted(name, kind));
     }
     for (String key : given.keySet()) {
-      if (key.startsWith("storage.") || key.equals("warehouse")) {
+      if (key.startsWith("storage.") || key.equals("warehouse") || key.equals("parent")) {
         throw new InvalidInputException(
             ("Catalog %s does not read '%s'. Give its folder as root, and the settings of its store"
                     + " as spark.hadoop.fs.*.")
@@ -55,7 +60,7 @@ public abstract class FolderCatalog extends BaseCatalog implements SupportsNames
       }
     }
     directory = options.text(ROOT).map(Directory::new).orElse(null);
-    topLevel = options.flag("single_level_ns").orElse(false) ? List.of("default") : List.of();
+    topLevel = options.flag(SINGLE_LEVEL).orElse(false) ? List.of("default") : List.of();
   }
 
   @Override
@@ -68,12 +73,7 @@ public abstract class FolderCatalog extends BaseCatalog implements SupportsNames
     if (isPath(table)) {
       return table.name();
     }
-    boolean belowPath = table.namespace().length > 0 && isPath(table.namespace()[0]);
-    boolean nestedBranch =
-        TableNames.parts(table).stream()
-            .skip(1)
-            .anyMatch(part -> TableNames.isRefSuffix(part) && part.contains("/"));
-    return directory == null || belowPath || nestedBranch ? null : directory.locate(levels(table));
+    return directory == null ? null : directory.locate(levels(table));
   }
 
   @Override

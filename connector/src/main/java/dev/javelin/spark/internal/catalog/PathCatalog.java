@@ -16,7 +16,6 @@ import org.apache.spark.sql.connector.catalog.StagingTableCatalog;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableChange;
 import org.apache.spark.sql.connector.expressions.Transform;
-import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /**
@@ -24,7 +23,7 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
  * gives all four save modes only to a source with a catalog, so this one registers itself.
  */
 public final class PathCatalog implements StagingTableCatalog {
-  private static final String NAME = "lance_paths";
+  public static final String NAME = "lance_paths";
 
   /** Makes the catalog known to the active session, and returns its name. */
   public static String register() {
@@ -48,7 +47,7 @@ public final class PathCatalog implements StagingTableCatalog {
   @Override
   public Table loadTable(Identifier identifier) {
     return identifier instanceof PathIdentifier path && !path.isForReading()
-        ? new PathTarget(path.select(), new StructType())
+        ? new PathTarget(path.select())
         : SparkTable.load(identifier.name(), ref(identifier));
   }
 

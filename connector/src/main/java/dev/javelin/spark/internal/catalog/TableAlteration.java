@@ -56,6 +56,12 @@ final class TableAlteration {
   /** Returns the version that has the changes, which is no new one if they change nothing. */
   static Manifest commit(TableRef ref, TableChange... changes) {
     ref.checkWritable();
+    // Spark plans this as a drop of every column, and then an add of those that it lists.
+    if (Arrays.stream(changes).anyMatch(TableChange.DeleteColumn.class::isInstance)
+        && Arrays.stream(changes).anyMatch(TableChange.AddColumn.class::isInstance)) {
+      throw new UnsupportedFeatureException(
+          "REPLACE COLUMNS would empty every column. Use ADD, DROP and RENAME COLUMN, or REPLACE TABLE.");
+    }
     TableAlteration alteration = new TableAlteration(ref.manifest());
     Arrays.stream(changes).forEach(alteration::apply);
     Manifest committed = alteration.commit(ref.log());

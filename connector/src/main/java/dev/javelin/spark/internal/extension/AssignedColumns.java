@@ -1,6 +1,6 @@
 package dev.javelin.spark.internal.extension;
 
-import static dev.javelin.spark.internal.extension.RowChangePlans.seq;
+import static dev.javelin.spark.internal.extension.Nodes.seq;
 import static scala.jdk.javaapi.CollectionConverters.asJava;
 
 import dev.javelin.format.error.InvalidInputException;

@@ -24,21 +24,25 @@ final class BareCalls {
     if (node.nodeName().equals("DescribeProcedureCommand")
         && node.children().head() instanceof UnresolvedIdentifier name) {
       LogicalPlan qualified = qualify(name, CollectionConverters.asJava(name.nameParts()));
-      return node.withNewChildren(RowChangePlans.seq(List.of(qualified)));
+      return node.withNewChildren(Nodes.seq(List.of(qualified)));
     }
     return node;
   }
 
   private static LogicalPlan qualify(LogicalPlan node, List<String> parts) {
     String name = parts.get(parts.size() - 1);
-    CatalogPlugin current = Catalogs.current();
-    boolean bare =
-        parts.size() == 1
-            || (parts.size() == 2 && parts.get(0).equalsIgnoreCase(Procedures.NAMESPACE));
-    return bare
-            && !(current instanceof ProcedureCatalog)
-            && Procedures.names().contains(name.toLowerCase(Locale.ROOT))
-        ? PlanRule.renamed(node, List.of(TableNames.METASTORE_CATALOG, Procedures.NAMESPACE, name))
+    String qualifier =
+        String.join(".", parts.subList(0, parts.size() - 1)).toLowerCase(Locale.ROOT);
+    CatalogPlugin asked;
+    if (qualifier.isEmpty() || qualifier.equals(Procedures.NAMESPACE)) {
+      asked = Catalogs.current();
+    } else if (qualifier.equals(TableNames.SPARK_CATALOG + "." + Procedures.NAMESPACE)) {
+      asked = Catalogs.named(TableNames.SPARK_CATALOG);
+    } else {
+      return node;
+    }
+    return !(asked instanceof ProcedureCatalog) && Procedures.meant(name).isPresent()
+        ? Nodes.renamed(node, List.of(TableNames.METASTORE_CATALOG, Procedures.NAMESPACE, name))
         : node;
   }
 }

@@ -27,11 +27,17 @@ public final class LanceExtensions implements SparkSessionExtensionsProvider {
             PlanRule.perNode("LanceReads", NamedReads::redirect),
             PlanRule.perNode("LanceSchemas", UserSchemas::apply),
             PlanRule.perNode("LanceWrites", WritesByName::adapt),
-            PlanRule.perNode("LanceChangeStreams", NamedChangeStreams::resolve))
+            PlanRule.perNode("LanceChangeStreams", NamedChangeStreams::resolve),
+            PlanRule.perNode("LanceFormat", DefaultFormat::remove),
+            PlanRule.perNode("LanceMissingTables", Refusals::ofMissingTable))
         .injectInto(spark);
+    spark.injectResolutionRule(session -> PlanRule.perNode("LanceRefusals", Refusals::ofCommand));
     spark.injectResolutionRule(session -> PlanRule.perNode("LanceDdl", MetastoreDdl::redirect));
+    spark.injectResolutionRule(session -> PlanRule.perNode("LanceStreams", StreamedColumns::adapt));
     spark.injectResolutionRule(
         session -> PlanRule.perNode("LanceViewTargets", RowChangePlans::unwrapTarget));
+    spark.injectResolutionRule(
+        session -> PlanRule.perNode("LanceCharTargets", RowChangePlans::unpadTarget));
     spark.injectPlanNormalizationRule(
         session -> new PlanRule("LanceRowChanges", RowChangePlans::prepare));
     spark.injectTableFunction(

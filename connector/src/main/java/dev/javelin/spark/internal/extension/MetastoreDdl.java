@@ -37,19 +37,16 @@ final class MetastoreDdl {
 
   private static LogicalPlan redirect(LogicalPlan statement, LogicalPlan target) {
     CatalogPlugin ours = Catalogs.named(TableNames.METASTORE_CATALOG);
-    return PlanRule.with(
-        statement, LogicalPlan.class, PlanRule.with(target, CatalogPlugin.class, ours));
+    return Nodes.with(statement, LogicalPlan.class, Nodes.with(target, CatalogPlugin.class, ours));
   }
 
   private static boolean usesLance(LogicalPlan create) {
-    for (int i = 0; i < create.productArity(); i++) {
-      if (create.productElement(i) instanceof TableSpecBase spec) {
-        return spec.provider().isDefined()
-            ? TableProperties.isLance(spec.provider().get())
-            : spec.serde().isEmpty()
-                && TableProperties.isLance(SQLConf.get().defaultDataSourceName());
-      }
+    TableSpecBase spec = Nodes.field(create, TableSpecBase.class).orElse(null);
+    if (spec == null) {
+      return false;
     }
-    return false;
+    return spec.provider().isDefined()
+        ? TableProperties.isLance(spec.provider().get())
+        : spec.serde().isEmpty() && TableProperties.isLance(SQLConf.get().defaultDataSourceName());
   }
 }

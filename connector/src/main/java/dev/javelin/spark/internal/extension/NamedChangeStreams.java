@@ -36,7 +36,7 @@ final class NamedChangeStreams {
     others.putAll(relation.options().asCaseSensitiveMap());
     others.remove(StreamOptions.READ_CHANGE_FEED);
     LogicalPlan plain =
-        PlanRule.with(node, CaseInsensitiveStringMap.class, new CaseInsensitiveStringMap(others));
+        Nodes.with(node, CaseInsensitiveStringMap.class, new CaseInsensitiveStringMap(others));
     return withChanges(
         SparkSession.active().sessionState().analyzer().execute(plain), relation.options());
   }
@@ -55,9 +55,9 @@ final class NamedChangeStreams {
       return node.mapChildren(child -> withChanges(child, options));
     }
     ChangeStreamTable changes = new ChangeStreamTable(table);
-    LogicalPlan swapped = PlanRule.with(node, Table.class, changes);
-    return PlanRule.with(
-        PlanRule.with(swapped, CaseInsensitiveStringMap.class, options),
+    LogicalPlan swapped = Nodes.with(node, Table.class, changes);
+    return Nodes.with(
+        Nodes.with(swapped, CaseInsensitiveStringMap.class, options),
         Seq.class,
         DataTypeUtils.toAttributes(changes.schema()));
   }

@@ -72,11 +72,11 @@ final class NamedReads {
       return relation;
     }
     parts.add(TableNames.BRANCH_PREFIX + branch.get());
-    return (UnresolvedRelation) PlanRule.renamed(relation, parts);
+    return (UnresolvedRelation) Nodes.renamed(relation, parts);
   }
 
   private static LogicalPlan replaceTable(LogicalPlan node, LogicalPlan old, LogicalPlan table) {
-    return table.equals(old) ? node : PlanRule.with(node, LogicalPlan.class, table);
+    return table.equals(old) ? node : Nodes.with(node, LogicalPlan.class, table);
   }
 
   private static LogicalPlan redirect(UnresolvedRelation relation, boolean travels) {
@@ -119,8 +119,8 @@ final class NamedReads {
       options.putIfAbsent(OptionKeys.VERSION_AS_OF, options.get(OptionKeys.VERSION));
     }
     LogicalPlan redirected =
-        PlanRule.with(
-            PlanRule.renamed(relation, target),
+        Nodes.with(
+            Nodes.renamed(relation, target),
             CaseInsensitiveStringMap.class,
             new CaseInsensitiveStringMap(options));
     return redirected.equals(relation) ? relation : redirected;

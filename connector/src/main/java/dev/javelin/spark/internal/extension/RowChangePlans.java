@@ -1,8 +1,11 @@
 package dev.javelin.spark.internal.extension;
 
+import static dev.javelin.spark.internal.extension.Nodes.seq;
+
 import dev.javelin.format.internal.schema.Field;
 import dev.javelin.spark.internal.table.RowOperation;
 import dev.javelin.spark.internal.table.SparkTable;
+import dev.javelin.spark.internal.table.TableNames;
 import dev.javelin.spark.internal.write.RowChangeWrite;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,15 +25,14 @@ import org.apache.spark.sql.catalyst.plans.logical.MergeIntoTable;
 import org.apache.spark.sql.catalyst.plans.logical.MergeRows;
 import org.apache.spark.sql.catalyst.plans.logical.OverwriteByExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
-import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
 import org.apache.spark.sql.catalyst.plans.logical.UpdateTable;
 import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.catalyst.plans.logical.View;
 import org.apache.spark.sql.catalyst.plans.logical.WriteDelta;
+import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import scala.Option;
-import scala.collection.immutable.Seq;
 import scala.jdk.javaapi.CollectionConverters;
 
 /** Tells statements that change rows what Spark's interfaces do not, before they are optimized. */
@@ -53,13 +55,31 @@ final class RowChangePlans {
       return node;
     }
     LogicalPlan target = node.children().head();
-    LogicalPlan inner = target;
-    while (inner instanceof SubqueryAlias || inner instanceof View) {
-      inner = inner.children().head();
-    }
-    return inner instanceof DataSourceV2Relation relation && relation.table() instanceof SparkTable
-        ? PlanRule.with(node, LogicalPlan.class, withoutViews(target))
+    return TableNames.behindViews(target).isPresent()
+        ? Nodes.with(node, LogicalPlan.class, withoutViews(target))
         : node;
+  }
+
+  /**
+   * Spark pads the char columns that it reads by a projection, and cannot change rows through one.
+   * It spares the target of a statement that assigns something, and this spares the others.
+   */
+  static LogicalPlan unpadTarget(LogicalPlan node) {
+    boolean ready =
+        (node instanceof DeleteFromTable && node.resolved())
+            || (node instanceof MergeIntoTable merge && node.resolved() && merge.aligned());
+    // A copy of the relation has other metadata columns, so Spark must have added those in use.
+    return ready
+            && node.missingInput().isEmpty()
+            && TableNames.behindViews(node.children().head()).isPresent()
+        ? Nodes.with(node, LogicalPlan.class, withoutCharTypes(node.children().head()))
+        : node;
+  }
+
+  private static LogicalPlan withoutCharTypes(LogicalPlan target) {
+    return target instanceof DataSourceV2Relation
+        ? Nodes.mapOutput(target, CharVarcharUtils::cleanAttrMetadata)
+        : target.mapChildren(RowChangePlans::withoutCharTypes);
   }
 
   private static LogicalPlan withoutViews(LogicalPlan target) {
@@ -67,10 +87,6 @@ final class RowChangePlans {
       return withoutViews(view.child());
     }
     return target.mapChildren(RowChangePlans::withoutViews);
-  }
-
-  static <T> Seq<T> seq(List<? extends T> items) {
-    return CollectionConverters.asScala(List.<T>copyOf(items)).toList();
   }
 
   private static LogicalPlan prepareNode(LogicalPlan node) {
@@ -91,7 +107,7 @@ final class RowChangePlans {
               part ->
                   part instanceof DataSourceV2Relation relation
                           && relation.table() instanceof SparkTable table
-                      ? PlanRule.with(part, Table.class, table.forStatement())
+                      ? Nodes.with(part, Table.class, table.forStatement())
                       : part));
     }
     if (node instanceof V2WriteCommand write
@@ -114,8 +130,8 @@ final class RowChangePlans {
   }
 
   private static LogicalPlan replace(LogicalPlan write, DataSourceV2Relation old, Table table) {
-    DataSourceV2Relation relation = (DataSourceV2Relation) PlanRule.with(old, Table.class, table);
-    return PlanRule.with(write, DataSourceV2Relation.class, relation)
+    DataSourceV2Relation relation = (DataSourceV2Relation) Nodes.with(old, Table.class, table);
+    return Nodes.with(write, DataSourceV2Relation.class, relation)
         .transformDown(PlanRule.everywhere(node -> node.equals(old) ? relation : node));
   }
 

@@ -1,7 +1,7 @@
 package dev.javelin.spark.internal.extension;
 
 import dev.javelin.format.error.InvalidInputException;
-import dev.javelin.spark.LanceDataSource;
+import dev.javelin.spark.internal.table.TableProperties;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -23,32 +23,28 @@ import org.apache.spark.sql.types.StructType;
 import scala.Option;
 
 /**
- * Honours {@code spark.read().schema(...)}, which Spark refuses for a source with a catalog, by a
- * projection over the table. As with Parquet, columns match by name and a missing one is null.
+ * Honours {@code schema(...)} on a read or a stream by a projection over the table, since Spark
+ * refuses it for a source with a catalog. As with Parquet, columns match by name and a missing one
+ * is null.
  */
 final class UserSchemas {
   private UserSchemas() {}
 
   static LogicalPlan apply(LogicalPlan node) {
     if (!(node instanceof UnresolvedDataSource source)
-        || source.isStreaming()
         || source.userSpecifiedSchema().isEmpty()
-        || !isOurs(source.format())) {
+        || !TableProperties.isLance(source.format())) {
       return node;
     }
     LogicalPlan table =
         SparkSession.active()
             .sessionState()
             .analyzer()
-            .execute(PlanRule.with(source, Option.class, Option.empty()));
+            .execute(Nodes.with(source, Option.class, Option.empty()));
     // Like a file source, this takes no promise about nulls.
     StructType wanted = source.userSpecifiedSchema().get().asNullable();
     checkFields(table.schema(), wanted, "");
     return Project.matchSchema(table, wanted, SQLConf.get());
-  }
-
-  private static boolean isOurs(String format) {
-    return format.equalsIgnoreCase("lance") || format.equals(LanceDataSource.class.getName());
   }
 
   private static void checkFields(StructType stored, StructType wanted, String prefix) {

@@ -26,7 +26,6 @@ import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
@@ -70,7 +69,7 @@ final class WritesByName {
     List<String> missing = missing(target, listed);
     return missing.isEmpty()
         ? insert
-        : PlanRule.renamed(
+        : Nodes.renamed(
             withNulls(insert, missing), Stream.concat(listed.stream(), missing.stream()).toList());
   }
 
@@ -99,12 +98,12 @@ final class WritesByName {
   }
 
   private static LogicalPlan acceptingAnySchema(LogicalPlan write, Target target) {
-    PathTarget open = new PathTarget(target.table().ref(), new StructType());
+    PathTarget open = new PathTarget(target.table().ref());
     LogicalPlan relation = DataSourceV2Relation.create(open, Option.empty(), Option.empty());
-    return PlanRule.with(
+    return Nodes.with(
         write,
         LogicalPlan.class,
-        PlanRule.with(relation, CaseInsensitiveStringMap.class, target.options()));
+        Nodes.with(relation, CaseInsensitiveStringMap.class, target.options()));
   }
 
   /** Spark matches the columns as soon as it has resolved the query, so this has to look ahead. */
@@ -139,11 +138,10 @@ final class WritesByName {
               new Literal(null, DataTypes.NullType),
               column,
               NamedExpression.newExprId(),
-              CollectionConverters.asScala(List.<String>of()).toList(),
+              Nodes.seq(List.of()),
               Option.empty(),
-              CollectionConverters.asScala(List.<String>of()).toList()));
+              Nodes.seq(List.of())));
     }
-    return write.mapChildren(
-        query -> new Project(CollectionConverters.asScala(output).toList(), query));
+    return write.mapChildren(query -> new Project(Nodes.seq(output), query));
   }
 }

@@ -37,7 +37,9 @@ public final class OptionKeys {
           "max_rows_per_group",
           "max_batch_bytes",
           "use_queued_write_buffer",
-          "queue_depth");
+          "queue_depth",
+          "use_large_var_types",
+          "blob_pack_file_size_threshold");
 
   /** One list for reads and writes, so that one map of options can serve both. */
   public static final List<String> ALL =
@@ -46,7 +48,7 @@ public final class OptionKeys {
               ReadOptions.KEYS,
               StreamOptions.KEYS,
               TableWrite.KEYS,
-              List.of(UpdateMode.KEY),
+              List.of(UpdateMode.KEY, ForeignOptions.WRITE_MODE),
               IGNORED)
           .flatMap(List::stream)
           .toList();
@@ -64,12 +66,7 @@ public final class OptionKeys {
       }
     }
     Options options = Options.of(given);
-    // Ignoring Delta's option would turn the replacement of some rows into that of all.
-    if (options.text("replaceWhere").isPresent()) {
-      throw new InvalidInputException(
-          "The option replaceWhere is not supported. To replace some rows, use"
-              + " writeTo(\"lance.`/path`\").overwrite(condition), or INSERT INTO ... REPLACE WHERE.");
-    }
+    ForeignOptions.refuseAmong(options);
     options.refuseNearMisses(ALL);
     return options;
   }

@@ -2,6 +2,7 @@ package dev.javelin.spark.internal.procedure;
 
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Row;
 
 /**
@@ -15,4 +16,22 @@ record Definition(
     String description,
     List<Parameter> parameters,
     String result,
-    Function<Arguments, List<Row>> body) {}
+    Function<Arguments, List<Row>> body) {
+
+  List<Parameter> allParameters() {
+    return Stream.concat(Stream.of(Parameter.TABLE), parameters.stream()).toList();
+  }
+
+  /** All that {@code DESCRIBE PROCEDURE} shows, so it lists the arguments too. */
+  String help() {
+    StringBuilder text = new StringBuilder(description);
+    for (Parameter parameter : allParameters()) {
+      String need = parameter.required() ? " (required)" : "";
+      text.append("\n  ")
+          .append(
+              "%s %s%s: %s"
+                  .formatted(parameter.name(), parameter.type().sql(), need, parameter.comment()));
+    }
+    return text.toString();
+  }
+}

@@ -5,11 +5,13 @@ import dev.javelin.format.internal.util.Spelling;
 import dev.javelin.spark.internal.table.CachedPlans;
 import dev.javelin.spark.internal.table.TableRef;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.spark.sql.connector.catalog.CatalogPlugin;
 import org.apache.spark.sql.connector.catalog.procedures.UnboundProcedure;
-import org.apache.spark.sql.types.StructType;
 
 /** Every procedure. */
 public final class Procedures {
@@ -25,7 +27,19 @@ public final class Procedures {
           .flatMap(List::stream)
           .toList();
 
+  /** What Delta, Iceberg and the official connector call the same work. */
+  private static final Map<String, String> FOREIGN_NAMES =
+      Map.of("vacuum", "cleanup", "expire_snapshots", "cleanup", "rewrite_data_files", "optimize");
+
   private Procedures() {}
+
+  /** The procedure that a name is, or is a mistake for. */
+  public static Optional<String> meant(String name) {
+    String folded = name.toLowerCase(Locale.ROOT);
+    return names().contains(folded)
+        ? Optional.of(folded)
+        : Optional.ofNullable(FOREIGN_NAMES.get(folded)).or(() -> Spelling.nearest(name, names()));
+  }
 
   public static List<String> names() {
     return ALL.stream().map(Definition::name).sorted().toList();
@@ -35,13 +49,16 @@ public final class Procedures {
   public static UnboundProcedure load(String name, CatalogPlugin catalog) {
     return ALL.stream()
         .filter(definition -> definition.name().equalsIgnoreCase(name))
-        .map(definition -> new SparkProcedure(definition, catalog, new StructType()))
+        .map(definition -> new SparkProcedure(definition, catalog))
         .findFirst()
         .orElseThrow(
             () ->
                 new InvalidInputException(
                     "There is no procedure '%s'; there are %s.%s"
-                        .formatted(name, names(), Spelling.suggestion(name, names()))));
+                        .formatted(
+                            name,
+                            names(),
+                            meant(name).map(" Did you mean '%s'?"::formatted).orElse(""))));
   }
 
   /** Runs a job that may commit, and then refreshes what Spark has cached of the table. */

@@ -35,6 +35,7 @@ public final class SearchFunction {
   private static final String NUM_RESULTS = "num_results";
   private static final String LIMIT = "limit";
   private static final int DEFAULT_K = 10;
+  private static final String NO_EFFECT = "The official connector's; an exact search needs none";
 
   public static final List<Parameter> PARAMETERS =
       List.of(
@@ -49,7 +50,11 @@ public final class SearchFunction {
           Parameter.BRANCH,
           Parameter.optional(WITH_ROW_ID, DataTypes.BooleanType, "Whether to add _rowid"),
           Parameter.optional(NUM_RESULTS, DataTypes.IntegerType, "Another name for k"),
-          Parameter.optional(LIMIT, DataTypes.IntegerType, "Another name for k"));
+          Parameter.optional(LIMIT, DataTypes.IntegerType, "Another name for k"),
+          Parameter.optional("nprobes", DataTypes.IntegerType, NO_EFFECT),
+          Parameter.optional("ef", DataTypes.IntegerType, NO_EFFECT),
+          Parameter.optional("refine_factor", DataTypes.IntegerType, NO_EFFECT),
+          Parameter.optional("bypass_vector_index", DataTypes.BooleanType, NO_EFFECT));
 
   private SearchFunction() {}
 

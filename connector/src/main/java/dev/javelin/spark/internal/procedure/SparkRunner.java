@@ -16,7 +16,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Runs each round of a job as a Spark job, with one Spark task for each of its tasks. */
-public final class SparkRunner implements TaskRunner {
+final class SparkRunner implements TaskRunner {
   private static final Logger LOG = LoggerFactory.getLogger(SparkRunner.class);
   private static final String DESCRIPTION = "spark.job.description";
 
@@ -24,7 +24,7 @@ public final class SparkRunner implements TaskRunner {
       JavaSparkContext.fromSparkContext(SparkSession.active().sparkContext());
   private final TableLocation location;
 
-  public SparkRunner(TableRef table) {
+  SparkRunner(TableRef table) {
     location = table.location();
   }
 

@@ -1,7 +1,7 @@
 package dev.javelin.spark.internal.procedure;
 
 import static dev.javelin.spark.internal.table.LocalRows.row;
-import static org.apache.spark.sql.types.DataTypes.StringType;
+import static org.apache.spark.sql.types.DataTypes.LongType;
 
 import dev.javelin.format.internal.maintenance.verify.VerifyJob;
 import dev.javelin.format.internal.manifest.Manifest;
@@ -20,7 +20,7 @@ final class VerifyProcedure {
               "Reads every file of a version, and returns a row for each problem",
               List.of(
                   Parameter.optional(
-                      VERSION, StringType, "A version or a tag; by default the latest"),
+                      VERSION, LongType, "A version's number or tag; by default the latest"),
                   Parameter.BRANCH),
               "file STRING, problem STRING",
               VerifyProcedure::verify));

@@ -1,6 +1,9 @@
 package dev.javelin.spark.internal.read;
 
+import dev.javelin.format.internal.manifest.Manifest;
+import dev.javelin.format.internal.manifest.TableLog;
 import dev.javelin.format.internal.scan.ScanPlanner;
+import dev.javelin.format.internal.scan.ScanSpec;
 import dev.javelin.format.internal.scan.ScanTask;
 import java.util.List;
 import org.apache.spark.sql.SparkSession;
@@ -35,6 +38,13 @@ public final class ScanPartition implements InputPartition {
                         conf.getConfString("spark.sql.leafNodeDefaultParallelism", parallelism)));
     long share = (totalBytes + fragments * ScanPlanner.OPEN_COST_BYTES) / (Integer) wanted;
     return Math.min(conf.filesMaxPartitionBytes(), Math.max(conf.filesOpenCostInBytes(), share));
+  }
+
+  /** Cuts a scan into tasks, for a job that is not a Spark scan. */
+  public static List<ScanTask> tasks(TableLog log, Manifest version, ScanSpec spec) {
+    ScanTask whole = ScanPlanner.single(log, version, spec);
+    long share = splitBytes(whole.estimatedBytes(), whole.pieces().size());
+    return new ScanPlanner(log, version, spec).split(whole.pieces(), share);
   }
 
   public ScanTask task() {

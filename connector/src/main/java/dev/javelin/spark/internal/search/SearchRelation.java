@@ -104,10 +104,7 @@ public final class SearchRelation extends BaseRelation implements PrunedScan {
         query.scanOf(
             manifest.schema(),
             options.scanOf(columns).withPredicate(pushed.orElse(Predicates.TRUE)));
-    ScanTask whole = ScanPlanner.single(table.log(), manifest, spec);
-    long splitBytes = ScanPartition.splitBytes(whole.estimatedBytes(), whole.pieces().size());
-    List<ScanTask> tasks =
-        new ScanPlanner(table.log(), manifest, spec).split(whole.pieces(), splitBytes);
+    List<ScanTask> tasks = ScanPartition.tasks(table.log(), manifest, spec);
     JavaSparkContext context = JavaSparkContext.fromSparkContext(spark.sparkContext());
     return pushed.isPresent()
         ? context.parallelize(

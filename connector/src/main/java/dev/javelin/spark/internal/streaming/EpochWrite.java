@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class EpochWrite implements StreamingWrite {
   /** Followed by the query's id, which Spark keeps in the checkpoint. Tables hold this for good. */
-  private static final String KEY_PREFIX = "javelin.streaming.epoch.";
+  public static final String KEY_PREFIX = "javelin.streaming.epoch.";
 
   private final LanceWrite write;
   private final String key;

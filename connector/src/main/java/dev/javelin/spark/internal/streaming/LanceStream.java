@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One run of a streaming read. {@link ChangeStream} decides what each batch holds. */
 public final class LanceStream implements MicroBatchStream, SupportsTriggerAvailableNow {
-  private static final String START_FILE = "start.json";
+  public static final String START_FILE = "start.json";
 
   private final ScanSource source;
   private final ScanSpec spec;

@@ -17,13 +17,13 @@ import org.apache.spark.sql.connector.read.streaming.Offset;
  * {@code version} is that of this layout. The last two are there only while a table version is
  * partly read. Spark compares offsets as text, so a position has exactly one spelling.
  */
-final class StreamOffset extends Offset {
+public final class StreamOffset extends Offset {
   private static final int LAYOUT = 1;
   private static final ObjectMapper JSON = new ObjectMapper();
 
   private final StreamPosition position;
 
-  StreamOffset(StreamPosition position) {
+  public StreamOffset(StreamPosition position) {
     this.position = position;
   }
 

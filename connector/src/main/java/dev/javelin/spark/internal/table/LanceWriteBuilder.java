@@ -6,6 +6,7 @@ import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.format.internal.write.TableWrite;
 import dev.javelin.spark.internal.convert.ColumnProperties;
 import dev.javelin.spark.internal.convert.IncomingSchemas;
+import dev.javelin.spark.internal.options.ForeignOptions;
 import dev.javelin.spark.internal.options.OptionKeys;
 import dev.javelin.spark.internal.streaming.EpochWrite;
 import dev.javelin.spark.internal.write.ExclusiveInsert;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
+import org.apache.spark.sql.connector.write.SupportsDynamicOverwrite;
 import org.apache.spark.sql.connector.write.SupportsOverwriteV2;
 import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.connector.write.WriteBuilder;
@@ -24,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * An append or an overwrite of the table's latest version. Either creates a table that is missing.
  */
-final class LanceWriteBuilder implements SupportsOverwriteV2 {
+final class LanceWriteBuilder implements SupportsOverwriteV2, SupportsDynamicOverwrite {
   private final TableRef ref;
   private final StructType rows;
   private final Options options;
@@ -70,14 +72,21 @@ final class LanceWriteBuilder implements SupportsOverwriteV2 {
     return this;
   }
 
+  /** A table without partitions is one partition. */
+  @Override
+  public WriteBuilder overwriteDynamicPartitions() {
+    return truncate();
+  }
+
   @Override
   public Write build() {
     ref.checkWritable();
+    ForeignOptions.checkMode(options, overwrite || !replaced.isEmpty());
     if (!overwrite && (statementVersion != null || !replaced.isEmpty())) {
       Manifest read = statementVersion == null ? ref.manifest() : statementVersion;
       return new ExclusiveInsert(RowOperation.target(ref, read, options), rows, replaced);
     }
-    Manifest base = keepColumns ? ref.log().latest() : ref.log().findLatest();
+    Manifest base = base();
     // As with Parquet, a column that happens to hold no null today may hold one tomorrow.
     StructType columns = ColumnProperties.apply(rows.asNullable(), options.asMap());
     TableWrite.Mode mode = overwrite ? TableWrite.Mode.REPLACE : TableWrite.Mode.APPEND;
@@ -103,5 +112,13 @@ final class LanceWriteBuilder implements SupportsOverwriteV2 {
         return new EpochWrite(this, queryId, base, overwrite);
       }
     };
+  }
+
+  private @Nullable Manifest base() {
+    if (!keepColumns) {
+      return ref.log().findLatest();
+    }
+    Manifest latest = ref.log().latest();
+    return SinkTable.isNew(latest, queryId, rows) ? SinkTable.define(ref, latest, options) : latest;
   }
 }

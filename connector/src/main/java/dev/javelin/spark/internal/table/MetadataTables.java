@@ -14,7 +14,6 @@ import dev.javelin.format.internal.manifest.TableLog;
 import dev.javelin.format.internal.manifest.Transaction;
 import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.storage.FileStatus;
-import dev.javelin.spark.internal.write.LanceWrite;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -87,7 +86,7 @@ public enum MetadataTables {
                   commit.kind().toString(),
                   manifest.rowCount(),
                   manifest.fragments().size(),
-                  commit.properties().get(LanceWrite.APPLICATION_ID),
+                  commit.properties().get(TableRef.APPLICATION_ID),
                   commit.properties(),
                   manifest.writer());
             });

@@ -14,11 +14,9 @@ import org.apache.spark.sql.types.StructType;
  */
 public final class PathTarget implements SupportsWrite {
   private final TableRef ref;
-  private final StructType columns;
 
-  public PathTarget(TableRef ref, StructType columns) {
+  public PathTarget(TableRef ref) {
     this.ref = ref;
-    this.columns = columns;
   }
 
   @Override
@@ -29,16 +27,13 @@ public final class PathTarget implements SupportsWrite {
   @Override
   @SuppressWarnings("deprecation") // Abstract in Spark 4.0, where columns() is derived from it.
   public StructType schema() {
-    return columns;
+    return new StructType();
   }
 
   @Override
   public Set<TableCapability> capabilities() {
     return EnumSet.of(
-        TableCapability.BATCH_WRITE,
-        TableCapability.STREAMING_WRITE,
-        TableCapability.TRUNCATE,
-        TableCapability.ACCEPT_ANY_SCHEMA);
+        TableCapability.BATCH_WRITE, TableCapability.TRUNCATE, TableCapability.ACCEPT_ANY_SCHEMA);
   }
 
   @Override

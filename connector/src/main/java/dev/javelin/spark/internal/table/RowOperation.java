@@ -2,26 +2,24 @@ package dev.javelin.spark.internal.table;
 
 import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.error.UnsupportedFeatureException;
-import dev.javelin.format.internal.change.UpdateMode;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.option.Options;
 import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.spark.internal.convert.SparkTypes;
 import dev.javelin.spark.internal.options.OptionKeys;
+import dev.javelin.spark.internal.options.SessionSettings;
 import dev.javelin.spark.internal.read.LanceScanBuilder;
 import dev.javelin.spark.internal.write.Assignments;
 import dev.javelin.spark.internal.write.ChangeTarget;
 import dev.javelin.spark.internal.write.RowChangeWrite;
 import java.util.List;
-import java.util.Map;
 import org.apache.spark.sql.connector.expressions.NamedReference;
 import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.connector.write.DeltaWrite;
 import org.apache.spark.sql.connector.write.DeltaWriteBuilder;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.SupportsDelta;
-import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
 
@@ -56,19 +54,11 @@ public final class RowOperation implements SupportsDelta {
 
   static ChangeTarget target(TableRef ref, Manifest read, Options given) {
     read.checkWritable();
-    SQLConf session = SQLConf.get();
-    Options options = given;
-    // Only keys that start with "spark." can be given to spark-submit.
-    for (String key : List.of(UpdateMode.KEY, "spark." + UpdateMode.KEY)) {
-      if (session.contains(key)) {
-        options = options.withDefaults(Map.of(UpdateMode.KEY, session.getConfString(key)));
-      }
-    }
     return new ChangeTarget(
         ref.log(),
         ref.location().handleFor(ref.log()),
         read,
-        options.withDefaults(read.config()),
+        SessionSettings.withUpdateMode(given).withDefaults(read.config()),
         committed -> CachedPlans.refresh(ref, committed));
   }
 

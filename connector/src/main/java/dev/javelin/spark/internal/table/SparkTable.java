@@ -30,6 +30,7 @@ import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.RowLevelOperationBuilder;
 import org.apache.spark.sql.connector.write.RowLevelOperationInfo;
 import org.apache.spark.sql.connector.write.WriteBuilder;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +45,8 @@ public final class SparkTable
         SupportsMetadataColumns,
         SupportsRowLevelOperations,
         TruncatableTable {
+  private static final String OVERWRITE_MODE = "spark.sql.sources.partitionOverwriteMode";
+
   private final String name;
   private final TableRef ref;
   private final Manifest loaded;
@@ -52,12 +55,20 @@ public final class SparkTable
   /** Set in the copy that one statement both reads and writes. */
   private final @Nullable Manifest statementVersion;
 
+  /** Set in the copy whose scans start from other columns than the table's. */
+  private final @Nullable StructType scanned;
+
   public SparkTable(String name, TableRef ref, Manifest loaded) {
-    this(name, ref, loaded, null);
+    this(name, ref, loaded, null, null);
   }
 
   private SparkTable(
-      String name, TableRef ref, Manifest loaded, @Nullable Manifest statementVersion) {
+      String name,
+      TableRef ref,
+      Manifest loaded,
+      @Nullable Manifest statementVersion,
+      @Nullable StructType scanned) {
+    this.scanned = scanned;
     this.statementVersion = statementVersion;
     this.name = name;
     this.ref = ref;
@@ -75,7 +86,14 @@ public final class SparkTable
    * is the latest now, and its commit conflicts with any that adds rows meanwhile.
    */
   public SparkTable forStatement() {
-    return statementVersion == null ? new SparkTable(name, ref, loaded, ref.manifest()) : this;
+    return statementVersion == null
+        ? new SparkTable(name, ref, loaded, ref.manifest(), scanned)
+        : this;
+  }
+
+  /** A copy whose scans give these columns, unless Spark asks for others. */
+  public SparkTable scanning(StructType wanted) {
+    return new SparkTable(name, ref, loaded, statementVersion, wanted);
   }
 
   public TableRef ref() {
@@ -108,13 +126,20 @@ public final class SparkTable
 
   @Override
   public Set<TableCapability> capabilities() {
-    return EnumSet.of(
-        TableCapability.BATCH_READ,
-        TableCapability.BATCH_WRITE,
-        TableCapability.MICRO_BATCH_READ,
-        TableCapability.STREAMING_WRITE,
-        TableCapability.TRUNCATE,
-        TableCapability.OVERWRITE_BY_FILTER);
+    Set<TableCapability> capabilities =
+        EnumSet.of(
+            TableCapability.BATCH_READ,
+            TableCapability.BATCH_WRITE,
+            TableCapability.MICRO_BATCH_READ,
+            TableCapability.STREAMING_WRITE,
+            TableCapability.TRUNCATE,
+            TableCapability.OVERWRITE_BY_FILTER);
+    // This setting makes every INSERT OVERWRITE dynamic. Without it, only overwritePartitions is,
+    // whose caller does not mean to replace all rows.
+    if (SQLConf.get().getConfString(OVERWRITE_MODE).equalsIgnoreCase("dynamic")) {
+      capabilities.add(TableCapability.OVERWRITE_DYNAMIC);
+    }
+    return capabilities;
   }
 
   @Override
@@ -153,8 +178,13 @@ public final class SparkTable
 
   LanceScanBuilder scanOf(TableRef branch, Manifest version, Options options) {
     ScanSource source = new ScanSource(ref.location(), branch.log(), version);
-    return new LanceScanBuilder(
-        source, loaded.schema(), ReadOptions.from(options.withDefaults(loaded.config())));
+    LanceScanBuilder scan =
+        new LanceScanBuilder(
+            source, loaded.schema(), ReadOptions.from(options.withDefaults(loaded.config())));
+    if (scanned != null) {
+      scan.pruneColumns(scanned);
+    }
+    return scan;
   }
 
   @Override
@@ -184,7 +214,8 @@ public final class SparkTable
     return other instanceof SparkTable that
         && ref.equals(that.ref)
         && columns.equals(that.columns)
-        && Objects.equals(statementVersion, that.statementVersion);
+        && Objects.equals(statementVersion, that.statementVersion)
+        && Objects.equals(scanned, that.scanned);
   }
 
   @Override

@@ -7,6 +7,7 @@ import dev.javelin.format.internal.option.Options;
 import dev.javelin.format.internal.write.TableWrite;
 import dev.javelin.spark.internal.convert.ColumnProperties;
 import dev.javelin.spark.internal.convert.IncomingSchemas;
+import dev.javelin.spark.internal.options.ForeignOptions;
 import dev.javelin.spark.internal.options.OptionKeys;
 import dev.javelin.spark.internal.write.LanceWrite;
 import java.util.Arrays;
@@ -116,6 +117,9 @@ public final class StagedSparkTable implements StagedTable, SupportsWrite {
   public void abortStagedChanges() {}
 
   private TableWrite resolve(Options options) {
+    if (mode == TableWrite.Mode.REPLACE) {
+      ForeignOptions.checkMode(options, true);
+    }
     TableRef selected = ref.select(options);
     selected.checkWritable();
     if (!selected.equals(ref)) {

@@ -9,12 +9,17 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.AnalysisContext;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
+import org.apache.spark.sql.catalyst.plans.logical.View;
 import org.apache.spark.sql.connector.catalog.CatalogPlugin;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.jspecify.annotations.Nullable;
 import scala.jdk.javaapi.CollectionConverters;
 
@@ -109,7 +114,7 @@ public final class TableNames {
   /**
    * The table that the {@code table} argument of a procedure or function names.
    *
-   * @param text a name, or a path
+   * @param text a name, a temporary view of a whole table, or a path
    * @param home the catalog in which to look first, unless it is the current one
    */
   public static TableRef resolve(String text, @Nullable CatalogPlugin home) {
@@ -124,11 +129,21 @@ public final class TableNames {
         && !(parts.size() > 1 && Catalogs.exists(parts.get(0)))) {
       candidates.add(new Qualified(home, identifier(parts)));
     }
-    candidates.add(qualify(parts));
+    boolean isView =
+        SparkSession.active()
+            .sessionState()
+            .catalog()
+            .isTempView(CollectionConverters.asScala(parts).toList());
+    if (!isView) {
+      candidates.add(qualify(parts));
+    }
     for (Qualified candidate : candidates) {
       if (find(candidate).orElse(null) instanceof SparkTable table) {
         return table.ref();
       }
+    }
+    if (isView) {
+      return ofView(text);
     }
     if (text.endsWith(".lance")) {
       return TableRef.of(text);
@@ -139,6 +154,27 @@ public final class TableNames {
                 candidates.stream()
                     .map(name -> name.catalog().name() + "." + name.name())
                     .collect(Collectors.joining(" or "))));
+  }
+
+  /** The table that a plan is, under any aliases and views of all of it. */
+  public static Optional<SparkTable> behindViews(LogicalPlan plan) {
+    if (plan instanceof SubqueryAlias || plan instanceof View) {
+      return behindViews(plan.children().head());
+    }
+    return plan instanceof DataSourceV2Relation relation
+            && relation.table() instanceof SparkTable table
+        ? Optional.of(table)
+        : Optional.empty();
+  }
+
+  private static TableRef ofView(String name) {
+    return behindViews(SparkSession.active().table(name).queryExecution().analyzed())
+        .orElseThrow(
+            () ->
+                new TableNotFoundException(
+                    "%s is a temporary view of a query, and not a Lance table. Give the table's full name or its path."
+                        .formatted(name)))
+        .ref();
   }
 
   private static boolean isOurs(CatalogPlugin catalog) {

@@ -11,6 +11,7 @@ import dev.javelin.format.internal.util.Spelling;
 import dev.javelin.spark.internal.convert.ColumnProperties;
 import dev.javelin.spark.internal.convert.SparkTypes;
 import dev.javelin.spark.internal.hadoop.Credentials;
+import dev.javelin.spark.internal.options.OptionKeys;
 import dev.javelin.spark.internal.options.ReadOptions;
 import java.util.Comparator;
 import java.util.List;
@@ -55,7 +56,8 @@ public final class TableProperties {
           TableCatalog.PROP_LOCATION,
           TableCatalog.PROP_IS_MANAGED_LOCATION,
           TableCatalog.PROP_EXTERNAL,
-          TableCatalog.PROP_OWNER);
+          TableCatalog.PROP_OWNER,
+          OptionKeys.PATH);
 
   private TableProperties() {}
 
@@ -67,12 +69,7 @@ public final class TableProperties {
   /** What {@code SHOW TBLPROPERTIES} shows: enough to create a table of the same kind. */
   static Map<String, String> of(Manifest manifest) {
     Map<String, String> properties = new TreeMap<>(manifest.config());
-    properties
-        .keySet()
-        .removeIf(
-            key ->
-                Stream.of(FILE_VERSION[0], FILE_VERSION[1], STABLE_ROW_IDS)
-                    .anyMatch(key::equalsIgnoreCase));
+    properties.keySet().removeIf(TableProperties::isFixed);
     properties.put(FILE_VERSION[0], manifest.fileVersion().toString());
     if (manifest.stableRowIds()) {
       properties.put(STABLE_ROW_IDS, "true");
@@ -117,6 +114,11 @@ public final class TableProperties {
     checkKeys(properties);
     checkValues(properties);
     return properties;
+  }
+
+  /** Whether a key decides how a table or a column is stored, and so counts only at creation. */
+  static boolean choosesStorage(String key) {
+    return isFixed(key) || ColumnProperties.isColumnProperty(key);
   }
 
   /** Refuses values that would make later statements fail. */
@@ -205,6 +207,11 @@ public final class TableProperties {
     }
     fields[index] = new StructField(fields[index].name(), type, false, metadata.build());
     return new StructType(fields);
+  }
+
+  private static boolean isFixed(String key) {
+    return Stream.of(FILE_VERSION[0], FILE_VERSION[1], STABLE_ROW_IDS)
+        .anyMatch(key::equalsIgnoreCase);
   }
 
   private static void checkKeys(Map<String, String> properties) {

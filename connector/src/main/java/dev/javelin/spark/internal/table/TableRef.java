@@ -8,7 +8,7 @@ import dev.javelin.format.internal.manifest.TableLog;
 import dev.javelin.format.internal.option.Options;
 import dev.javelin.spark.internal.hadoop.TableLocation;
 import dev.javelin.spark.internal.options.OptionKeys;
-import dev.javelin.spark.internal.write.LanceWrite;
+import dev.javelin.spark.internal.options.SessionSettings;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
@@ -21,7 +21,9 @@ import org.jspecify.annotations.Nullable;
  * @param pinned null to follow the latest version
  */
 public record TableRef(TableLocation location, TableLog log, @Nullable Manifest pinned) {
-  private static final String CACHE_MANIFESTS = "spark.sql.lance.cacheManifests";
+
+  /** The transaction property that says which application made a commit. */
+  static final String APPLICATION_ID = "spark.app.id";
 
   /** Spark makes a new data source for each query, so only the class can keep this. */
   private static final ReadCache MANIFESTS =
@@ -31,13 +33,9 @@ public record TableRef(TableLocation location, TableLog log, @Nullable Manifest 
   public static TableRef of(String path) {
     TableLocation location = TableLocation.of(path);
     String application = SparkSession.active().sparkContext().applicationId();
-    TableLog log = new TableLog(location.store(), Map.of(LanceWrite.APPLICATION_ID, application));
-    boolean cached =
-        Options.of(
-                Map.of(CACHE_MANIFESTS, SparkSession.active().conf().get(CACHE_MANIFESTS, "true")))
-            .flag(CACHE_MANIFESTS)
-            .orElse(true);
-    return new TableRef(location, cached ? log.withCache(MANIFESTS) : log, null);
+    TableLog log = new TableLog(location.store(), Map.of(APPLICATION_ID, application));
+    return new TableRef(
+        location, SessionSettings.cachesManifests() ? log.withCache(MANIFESTS) : log, null);
   }
 
   public TableRef onBranch(String name) {

@@ -5,7 +5,6 @@ import dev.javelin.format.internal.change.FilterDeletion;
 import dev.javelin.format.internal.change.RowChanges;
 import dev.javelin.format.internal.expr.Predicates;
 import dev.javelin.format.internal.file.ReadSettings;
-import dev.javelin.format.internal.scan.ScanPlanner;
 import dev.javelin.format.internal.scan.ScanSpec;
 import dev.javelin.format.internal.scan.ScanTask;
 import dev.javelin.format.internal.schema.Schema;
@@ -85,11 +84,10 @@ public final class ExclusiveInsert implements Write {
   }
 
   private static List<RowChanges> findRows(ChangeTarget target, ScanSpec spec) {
-    ScanTask whole = ScanPlanner.single(target.log(), target.read(), spec);
-    long splitBytes = ScanPartition.splitBytes(whole.estimatedBytes(), whole.pieces().size());
     List<byte[]> tasks =
-        new ScanPlanner(target.log(), target.read(), spec)
-            .split(whole.pieces(), splitBytes).stream().map(ScanTask::toBytes).toList();
+        ScanPartition.tasks(target.log(), target.read(), spec).stream()
+            .map(ScanTask::toBytes)
+            .toList();
     StoreHandle store = target.store();
     boolean verify = spec.verifyChecksums();
     return JavaSparkContext.fromSparkContext(SparkSession.active().sparkContext())

@@ -6,10 +6,8 @@ import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.write.TableWrite;
 import dev.javelin.spark.internal.hadoop.StoreHandle;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
-import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.metric.CustomMetric;
 import org.apache.spark.sql.connector.metric.CustomTaskMetric;
 import org.apache.spark.sql.connector.write.BatchWrite;
@@ -23,15 +21,13 @@ import org.slf4j.LoggerFactory;
 
 /** A create, append or overwrite that has passed its checks, and its one commit. */
 public class LanceWrite implements Write, BatchWrite {
-  /** The transaction property that says which application made a commit. */
-  public static final String APPLICATION_ID = "spark.app.id";
 
   private static final Logger LOG = LoggerFactory.getLogger(LanceWrite.class);
 
   private final TableWrite write;
   private final TaskWriterFactory tasks;
   private final Consumer<Manifest> afterCommit;
-  private final String applicationId = SparkSession.active().sparkContext().applicationId();
+
   private volatile boolean committing;
   private CustomTaskMetric[] metrics = {};
 
@@ -80,10 +76,7 @@ public class LanceWrite implements Write, BatchWrite {
     List<Fragment> fragments = WrittenFragments.join(messages);
     metrics = WriteMetrics.valuesOf(messages, fragments);
     committing = true;
-    Manifest committed =
-        write.commit(
-            fragments,
-            commit -> setUp.apply(commit).properties(Map.of(APPLICATION_ID, applicationId)));
+    Manifest committed = write.commit(fragments, setUp);
     try {
       afterCommit.accept(committed);
     } catch (Exception e) { // A failure now would invite a retry that writes the rows twice.
@@ -100,7 +93,7 @@ public class LanceWrite implements Write, BatchWrite {
   @Override
   public void abort(WriterCommitMessage[] messages) {
     if (!committing) {
-      tasks.removeFiles();
+      tasks.files().remove();
     }
   }
 

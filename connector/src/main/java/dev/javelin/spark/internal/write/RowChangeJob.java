@@ -68,7 +68,7 @@ final class RowChangeJob implements DeltaBatchWrite {
   public void abort(WriterCommitMessage[] messages) {
     if (!committing) {
       RowChanges.join(changesIn(messages)).abandon(target.log().store());
-      tasks.removeFiles();
+      tasks.files().remove();
     }
   }
 

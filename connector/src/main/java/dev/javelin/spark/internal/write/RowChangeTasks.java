@@ -13,10 +13,8 @@ import dev.javelin.format.internal.write.FragmentWriter;
 import dev.javelin.format.internal.write.WriteSettings;
 import dev.javelin.format.storage.ObjectStore;
 import dev.javelin.spark.internal.convert.RowSelection;
-import dev.javelin.spark.internal.hadoop.StoreHandle;
 import dev.javelin.spark.internal.options.ReadOptions;
 import java.util.List;
-import java.util.UUID;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.SparkSession;
@@ -28,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class RowChangeTasks implements DeltaWriterFactory {
   private static final long serialVersionUID = 1L;
 
-  private final StoreHandle store;
+  private final JobFiles files;
   private final byte[] locator;
   private final byte[] assigned;
   private final RowSelection updates;
@@ -36,7 +34,7 @@ final class RowChangeTasks implements DeltaWriterFactory {
   private final UpdateMode mode;
   private final WriteSettings settings;
   private final boolean verifyChecksums;
-  private final String jobId = UUID.randomUUID().toString().replace("-", "");
+
   private @Nullable Broadcast<byte[]> manifest;
 
   /** Refuses bad settings, and columns that cannot be written. */
@@ -48,7 +46,7 @@ final class RowChangeTasks implements DeltaWriterFactory {
         FragmentWriter.check(written, read.fileVersion());
       }
     }
-    this.store = target.store();
+    this.files = new JobFiles(target.store());
     this.locator = target.log().locator(read).toBytes();
     this.assigned = SchemaCodec.toBytes(assigned);
     this.updates = new RowSelection(rows, assigned);
@@ -68,22 +66,21 @@ final class RowChangeTasks implements DeltaWriterFactory {
 
   @Override
   public RowChangeTask createWriter(int partitionId, long taskId) {
-    ObjectStore files = store.open();
+    ObjectStore store = files.open();
     UpdateContext context =
         new UpdateContext(
-            files,
+            store,
             FileLocator.fromBytes(locator),
-            Manifest.fromBytes(requireNonNull(manifest).value(), files.location()),
+            Manifest.fromBytes(requireNonNull(manifest).value(), store.location()),
             SchemaCodec.fromBytes(assigned),
             mode,
             settings,
             ReadSettings.DEFAULT.withChecksums(verifyChecksums),
-            jobId);
+            files.jobId());
     return new RowChangeTask(context, updates, inserts);
   }
 
-  /** Removes the data files of all tasks, whether they reported them or not. */
-  void removeFiles() {
-    TaskWriterFactory.removeFiles(store, jobId);
+  JobFiles files() {
+    return files;
   }
 }

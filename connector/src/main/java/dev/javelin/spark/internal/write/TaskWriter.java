@@ -14,7 +14,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.write.DataWriter;
 
 /** One attempt at one partition. It encodes on the task's thread, into files that only it names. */
-public final class TaskWriter implements DataWriter<InternalRow> {
+final class TaskWriter implements DataWriter<InternalRow> {
   private final MeteredStore store;
   private final FragmentWriter fragments;
   private final RowBatcher batcher;

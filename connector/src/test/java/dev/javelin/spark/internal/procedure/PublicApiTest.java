@@ -4,12 +4,25 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import dev.javelin.format.internal.feed.ChangeFeed;
+import dev.javelin.format.internal.feed.StreamPosition;
 import dev.javelin.format.internal.scan.MetadataColumn;
+import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.format.internal.search.NearestRows;
 import dev.javelin.format.table.LanceTable;
 import dev.javelin.spark.LanceDataSource;
+import dev.javelin.spark.internal.catalog.FolderCatalog;
+import dev.javelin.spark.internal.catalog.PathCatalog;
 import dev.javelin.spark.internal.convert.ColumnProperties;
+import dev.javelin.spark.internal.convert.SparkTypes;
 import dev.javelin.spark.internal.options.OptionKeys;
+import dev.javelin.spark.internal.options.SessionSettings;
+import dev.javelin.spark.internal.read.ScanColumns;
+import dev.javelin.spark.internal.streaming.EpochWrite;
+import dev.javelin.spark.internal.streaming.LanceStream;
+import dev.javelin.spark.internal.streaming.StreamOffset;
 import dev.javelin.spark.internal.table.MetadataTables;
+import dev.javelin.spark.internal.table.TableNames;
 import dev.javelin.spark.internal.table.TableProperties;
 import java.io.IOException;
 import java.lang.reflect.Executable;
@@ -17,6 +30,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -94,7 +108,28 @@ class PublicApiTest {
             OptionKeys.ALL.stream().map(key -> "option " + key),
             TableProperties.KNOWN.stream().map(key -> "property " + key),
             ColumnProperties.suffixes().stream().map(key -> "property <column>." + key),
-            Arrays.stream(MetadataColumn.values()).map(column -> "column " + column.field()),
+            FolderCatalog.KEYS.stream().map(key -> "catalog option " + key),
+            SessionSettings.KEYS.stream().map(key -> "setting " + key),
+            Stream.of(
+                "format " + new LanceDataSource().shortName(),
+                "catalog " + TableNames.PATH_CATALOG,
+                "catalog " + TableNames.METASTORE_CATALOG,
+                "catalog " + PathCatalog.NAME,
+                "namespace " + Procedures.NAMESPACE,
+                "name <table>." + TableNames.BRANCH_PREFIX + "<branch>",
+                "name <table>." + TableNames.TAG_PREFIX + "<tag>"),
+            Stream.of(
+                "checkpoint " + LanceStream.START_FILE,
+                "checkpoint offset "
+                    + new StreamOffset(new StreamPosition(7, Instant.EPOCH, true, 100)).json(),
+                "checkpoint property " + EpochWrite.KEY_PREFIX + "<query id>"),
+            Stream.concat(
+                    Arrays.stream(MetadataColumn.values()).map(ScanColumns::metadataField),
+                    Stream.of(
+                        ChangeFeed.CHANGE_TYPE,
+                        ChangeFeed.COMMIT_VERSION,
+                        NearestRows.withDistance(new Schema(List.of())).field(0)))
+                .map(column -> "column " + column.name() + " " + SparkTypes.typeOf(column).sql()),
             Arrays.stream(MetadataTables.values())
                 .map(
                     t -> "table " + t.name().toLowerCase(Locale.ROOT) + ": " + t.columns().toDDL()),
@@ -102,12 +137,7 @@ class PublicApiTest {
                 .map(
                     p ->
                         "procedure %s(%s): %s"
-                            .formatted(
-                                p.name(),
-                                describe(
-                                    Stream.concat(
-                                        Stream.of(Parameter.TABLE), p.parameters().stream())),
-                                p.result())),
+                            .formatted(p.name(), describe(p.allParameters().stream()), p.result())),
             Stream.of(
                 "function %s(%s)"
                     .formatted(ChangesFunction.NAME, describe(ChangesFunction.PARAMETERS.stream())),

@@ -1,0 +1,79 @@
+package dev.javelin.spark.internal.extension;
+
+import dev.javelin.format.error.UnsupportedFeatureException;
+import dev.javelin.spark.LanceCatalog;
+import dev.javelin.spark.internal.table.Catalogs;
+import dev.javelin.spark.internal.table.SparkTable;
+import dev.javelin.spark.internal.table.TableNames;
+import dev.javelin.spark.internal.table.TableProperties;
+import dev.javelin.spark.internal.table.TableRef;
+import java.util.List;
+import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
+import org.apache.spark.sql.catalyst.analysis.RelationTimeTravel;
+import org.apache.spark.sql.catalyst.analysis.ResolvedTable;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
+import org.apache.spark.sql.catalyst.plans.logical.CreateIndex;
+import org.apache.spark.sql.catalyst.plans.logical.DropIndex;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.MergeIntoTable;
+import org.apache.spark.sql.execution.command.CreateTableLikeCommand;
+import org.apache.spark.unsafe.Platform;
+import scala.jdk.javaapi.CollectionConverters;
+
+/** Stops the statements that Spark would fail with a misleading message, or carry out wrongly. */
+final class Refusals {
+  private Refusals() {}
+
+  /** Spark would take {@code lance.x} for a query on files, and say that we support none. */
+  static LogicalPlan ofMissingTable(LogicalPlan node) {
+    LogicalPlan read = node instanceof RelationTimeTravel travel ? travel.relation() : node;
+    if (!(read instanceof UnresolvedRelation relation)) {
+      return node;
+    }
+    List<String> parts = CollectionConverters.asJava(relation.multipartIdentifier());
+    if (parts.size() == 2
+        && parts.get(0).equalsIgnoreCase(TableNames.PATH_CATALOG)
+        && Catalogs.named(TableNames.PATH_CATALOG) instanceof LanceCatalog catalog
+        && !catalog.tableExists(TableNames.identifier(parts.subList(1, 2)))) {
+      if (parts.get(1).contains("/")) {
+        TableRef.of(parts.get(1)).manifest(); // Throws, and says what the folder holds.
+      } else {
+        Platform.throwException(new NoSuchTableException(TableNames.identifier(parts)));
+      }
+    }
+    return node;
+  }
+
+  static LogicalPlan ofCommand(LogicalPlan node) {
+    // It would make an entry in the metastore, and no table.
+    if (node instanceof CreateTableLikeCommand like && makesLanceTable(like)) {
+      throw new UnsupportedFeatureException(
+          "CREATE TABLE LIKE cannot make a Lance table. Use CREATE TABLE ... USING lance AS SELECT"
+              + " * FROM ... LIMIT 0, or edit what SHOW CREATE TABLE gives.");
+    }
+    if ((node instanceof CreateIndex || node instanceof DropIndex)
+        && node.children().head() instanceof ResolvedTable table
+        && table.table() instanceof SparkTable) {
+      throw new UnsupportedFeatureException(
+          "The indexes of a Lance table are managed by procedures. Use CALL create_index(table,"
+              + " column), or CALL drop_index(table, name).");
+    }
+    // Spark would ignore the clause, and leave out the source's new columns.
+    if (node instanceof MergeIntoTable merge
+        && merge.withSchemaEvolution()
+        && TableNames.behindViews(merge.targetTable()).isPresent()) {
+      throw new UnsupportedFeatureException(
+          "MERGE cannot change the columns of a Lance table. Add them with ALTER TABLE, and leave out"
+              + " WITH SCHEMA EVOLUTION.");
+    }
+    return node;
+  }
+
+  private static boolean makesLanceTable(CreateTableLikeCommand like) {
+    return like.provider().isDefined()
+        ? TableProperties.isLance(like.provider().get())
+        : TableNames.find(
+                TableNames.qualify(CollectionConverters.asJava(like.sourceTable().nameParts())))
+            .isPresent();
+  }
+}

@@ -1,0 +1,39 @@
+package dev.javelin.spark.internal.options;
+
+import dev.javelin.format.internal.change.UpdateMode;
+import dev.javelin.format.internal.option.Options;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.spark.sql.internal.SQLConf;
+
+/** What users set on the session. */
+public final class SessionSettings {
+  private static final String CACHE_MANIFESTS = "spark.javelin.cache_manifests";
+
+  /** Only keys that start with {@code spark.} can be given to spark-submit. */
+  private static final List<String> UPDATE_MODE =
+      List.of(UpdateMode.KEY, "spark." + UpdateMode.KEY);
+
+  public static final List<String> KEYS =
+      Stream.concat(UPDATE_MODE.stream(), Stream.of(CACHE_MANIFESTS)).toList();
+
+  private SessionSettings() {}
+
+  public static boolean cachesManifests() {
+    String value = SQLConf.get().getConfString(CACHE_MANIFESTS, "true");
+    return Options.of(Map.of(CACHE_MANIFESTS, value)).flag(CACHE_MANIFESTS).orElse(true);
+  }
+
+  /** A statement's options, falling back on the session's update mode. */
+  public static Options withUpdateMode(Options given) {
+    SQLConf session = SQLConf.get();
+    Options options = given;
+    for (String key : UPDATE_MODE) {
+      if (session.contains(key)) {
+        options = options.withDefaults(Map.of(UpdateMode.KEY, session.getConfString(key)));
+      }
+    }
+    return options;
+  }
+}

@@ -1,0 +1,52 @@
+package dev.javelin.spark.internal.write;
+
+import dev.javelin.format.error.LanceException;
+import dev.javelin.format.storage.ObjectStore;
+import dev.javelin.spark.internal.hadoop.StoreHandle;
+import java.io.Serializable;
+import java.util.UUID;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The data files of one job, whose names all hold the job's id. */
+final class JobFiles implements Serializable {
+  private static final long serialVersionUID = 1L;
+  private static final Logger LOG = LoggerFactory.getLogger(JobFiles.class);
+
+  private final StoreHandle store;
+  private final String jobId = UUID.randomUUID().toString().replace("-", "");
+
+  JobFiles(StoreHandle store) {
+    this.store = store;
+  }
+
+  ObjectStore open() {
+    return store.open();
+  }
+
+  String jobId() {
+    return jobId;
+  }
+
+  /**
+   * Removes all that the job's tasks wrote, whether they reported it or not. Call it only when the
+   * job is certain never to be committed. It does not throw.
+   */
+  void remove() {
+    try {
+      ObjectStore files = open();
+      for (String name : files.children("data")) {
+        if (name.contains(jobId)) {
+          if (name.endsWith("/")) {
+            files.list("data/" + name).forEach(blob -> files.delete(blob.path()));
+          }
+          files.delete("data/" + name);
+        }
+      }
+    } catch (LanceException e) {
+      LOG.warn(
+          "Some files of a failed write remain. No version names them, so cleanup removes them.",
+          e);
+    }
+  }
+}
