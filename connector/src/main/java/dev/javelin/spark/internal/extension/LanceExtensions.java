@@ -29,7 +29,8 @@ public final class LanceExtensions implements SparkSessionExtensionsProvider {
             PlanRule.perNode("LanceWrites", WritesByName::adapt),
             PlanRule.perNode("LanceChangeStreams", NamedChangeStreams::resolve),
             PlanRule.perNode("LanceFormat", DefaultFormat::remove),
-            PlanRule.perNode("LanceMissingTables", Refusals::ofMissingTable))
+            PlanRule.perNode("LanceMissingTables", Refusals::ofMissingTable),
+            PlanRule.perNode("LanceSchemaEvolution", Refusals::ofSchemaEvolution))
         .injectInto(spark);
     spark.injectResolutionRule(session -> PlanRule.perNode("LanceRefusals", Refusals::ofCommand));
     spark.injectResolutionRule(session -> PlanRule.perNode("LanceDdl", MetastoreDdl::redirect));

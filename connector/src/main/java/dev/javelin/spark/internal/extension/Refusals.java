@@ -8,6 +8,7 @@ import dev.javelin.spark.internal.table.TableNames;
 import dev.javelin.spark.internal.table.TableProperties;
 import dev.javelin.spark.internal.table.TableRef;
 import java.util.List;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
 import org.apache.spark.sql.catalyst.analysis.RelationTimeTravel;
 import org.apache.spark.sql.catalyst.analysis.ResolvedTable;
@@ -58,13 +59,20 @@ final class Refusals {
           "The indexes of a Lance table are managed by procedures. Use CALL create_index(table,"
               + " column), or CALL drop_index(table, name).");
     }
-    // Spark would ignore the clause, and leave out the source's new columns.
-    if (node instanceof MergeIntoTable merge
-        && merge.withSchemaEvolution()
-        && TableNames.behindViews(merge.targetTable()).isPresent()) {
-      throw new UnsupportedFeatureException(
-          "MERGE cannot change the columns of a Lance table. Add them with ALTER TABLE, and leave out"
-              + " WITH SCHEMA EVOLUTION.");
+    return node;
+  }
+
+  /** Spark would ignore the clause, and leave out the source's new columns. */
+  static LogicalPlan ofSchemaEvolution(LogicalPlan node) {
+    if (node instanceof MergeIntoTable merge && merge.withSchemaEvolution()) {
+      // Spark 4.3 can resolve and rewrite a MERGE at once, so this has to look ahead.
+      LogicalPlan target =
+          SparkSession.active().sessionState().analyzer().execute(merge.targetTable());
+      if (TableNames.behindViews(target).isPresent()) {
+        throw new UnsupportedFeatureException(
+            "MERGE cannot change the columns of a Lance table. Add them with ALTER TABLE, and leave"
+                + " out WITH SCHEMA EVOLUTION.");
+      }
     }
     return node;
   }
