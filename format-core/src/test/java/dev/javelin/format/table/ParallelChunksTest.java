@@ -209,8 +209,11 @@ class ParallelChunksTest {
     assertThat(store.list("")).isEmpty();
   }
 
-  @Test
-  void readAheadIsBoundedSoChunksThatDoNotFitRunFewerAtOnce() {
+  /** In the second case there is room for 32 MiB, but the next chunk is out of reach anyway. */
+  @ParameterizedTest
+  @CsvSource({"1m, 16, 7", "8m, 64, 16"})
+  void readAheadIsBoundedSoChunksThatDoNotFitRunFewerAtOnce(
+      String writerBytes, int chunkMebibytes, int mostRead) {
     Thread caller = Thread.currentThread();
     AtomicInteger loaded = new AtomicInteger();
     AtomicInteger loadedAtStall = new AtomicInteger();
@@ -220,20 +223,22 @@ class ParallelChunksTest {
         Call.WRITE,
         "data/",
         () -> {
-          while (caller.getState() != Thread.State.WAITING || loaded.get() < 3) {
+          long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(30);
+          while ((caller.getState() != Thread.State.WAITING || loaded.get() < 3)
+              && System.nanoTime() < deadline) {
             Thread.yield();
           }
           loadedAtStall.set(loaded.get());
           writersAtStall.set(store.count(Call.CREATE, "data/"));
         });
 
-    chunked(table, 16 * 1024, 4)
-        .option("write_max_bytes", "1m")
+    chunked(table, chunkMebibytes * 1024, 4)
+        .option("write_max_bytes", writerBytes)
         .from(new RootsReader(mebibytes(64), loaded::set));
 
-    assertThat(loadedAtStall).as("MiB read, with room for 4").hasValueBetween(3, 7);
+    assertThat(loadedAtStall).as("MiB read").hasValueBetween(3, mostRead);
     assertThat(writersAtStall).hasValue(1);
-    assertThat(fragments(store)).hasSize(4);
+    assertThat(fragments(store)).hasSize(64 / chunkMebibytes);
   }
 
   @Test

@@ -76,7 +76,9 @@ final class BatchImporter {
     int count = available;
     long bytes;
     while (count > 1 && (bytes = columns.byteSize(from, count)) > sliceBytes) {
-      count = (int) Math.max(1, count * (sliceBytes - sliceBytes / 16) / bytes);
+      // Equal slices, so that reused batches are full.
+      long slices = bytes / (sliceBytes - sliceBytes / 16) + 1;
+      count = (int) ((count + slices - 1) / slices);
     }
     return count;
   }

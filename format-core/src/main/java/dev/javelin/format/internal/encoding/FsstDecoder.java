@@ -15,11 +15,12 @@ public final class FsstDecoder {
   /** The most bytes that one code expands to. */
   public static final int MAX_EXPANSION = 8;
 
+  static final int ESCAPE = 255;
+
   private static final int MAGIC = 0x46535354;
-  private static final int ESCAPE = 255;
 
   private final long[] symbols = new long[256];
-  private final byte[] lengths = new byte[256];
+  private final int[] lengths = new int[256];
   private final boolean compressed;
 
   /** Parses a stored symbol table. */
@@ -56,40 +57,25 @@ public final class FsstDecoder {
       return position + to - from;
     }
     long[] words = symbols;
-    byte[] sizes = lengths;
-    int src = from;
+    int[] sizes = lengths;
     int dst = position;
-    while (src + 4 <= to) {
-      int codes = LittleEndian.getInt(in, src);
-      if (((~codes - 0x01010101) & codes & 0x80808080) == 0) { // None of the four is an escape.
-        LittleEndian.putLong(out, dst, words[codes & 0xff]);
-        dst += sizes[codes & 0xff];
-        LittleEndian.putLong(out, dst, words[(codes >>> 8) & 0xff]);
-        dst += sizes[(codes >>> 8) & 0xff];
-        LittleEndian.putLong(out, dst, words[(codes >>> 16) & 0xff]);
-        dst += sizes[(codes >>> 16) & 0xff];
-        LittleEndian.putLong(out, dst, words[codes >>> 24]);
-        dst += sizes[codes >>> 24];
-        src += 4;
-      } else if ((codes & 0xff) == ESCAPE) {
-        out[dst++] = (byte) (codes >>> 8);
-        src += 2;
-      } else {
-        LittleEndian.putLong(out, dst, words[codes & 0xff]);
-        dst += sizes[codes & 0xff];
-        src++;
+    for (int src = from; src < to; src += 2) {
+      // A counted loop with masked look-ups, for which the JIT keeps only the store's bounds check.
+      for (; src < to; src++) {
+        int code = in[src] & 0xff;
+        if (code == ESCAPE) {
+          break;
+        }
+        LittleEndian.putLong(out, dst, words[code & (words.length - 1)]);
+        dst += sizes[code & (sizes.length - 1)];
       }
-    }
-    while (src < to) {
-      int code = in[src++] & 0xff;
-      if (code != ESCAPE) {
-        LittleEndian.putLong(out, dst, words[code]);
-        dst += sizes[code];
-      } else if (src < to) {
-        out[dst++] = in[src++];
-      } else {
+      if (src == to) {
+        break;
+      }
+      if (src == to - 1) {
         throw new CorruptDataException("an FSST value ends inside an escape");
       }
+      out[dst++] = in[src + 1];
     }
     return dst;
   }
@@ -100,7 +86,7 @@ public final class FsstDecoder {
    */
   void decodeAll(byte[] in, int from, int length, byte[] out, int position, int[] starts) {
     long[] words = symbols;
-    byte[] sizes = lengths;
+    int[] sizes = lengths;
     int dst = position;
     int i = 0;
     while (i < length) {
@@ -110,8 +96,8 @@ public final class FsstDecoder {
         if (code == ESCAPE) {
           break;
         }
-        LittleEndian.putLong(out, dst, words[code]);
-        dst += sizes[code];
+        LittleEndian.putLong(out, dst, words[code & (words.length - 1)]);
+        dst += sizes[code & (sizes.length - 1)];
       }
       if (i == length - 1) {
         throw new CorruptDataException("an FSST value ends inside an escape");

@@ -1,99 +1,50 @@
 package dev.javelin.format.internal.encoding;
 
+import static dev.javelin.format.internal.encoding.FsstTable.LENGTH_SHIFT;
+import static dev.javelin.format.internal.encoding.FsstTable.match;
+
 import dev.javelin.format.internal.util.LittleEndian;
-import java.util.Arrays;
 
 /**
- * Replaces substrings of 1 to 8 bytes by one-byte codes, in the form that {@link FsstDecoder}
- * reads. {@link FsstTrainer} picks the symbols.
+ * Replaces substrings by the one-byte codes of a {@link FsstTable}, in the form that {@link
+ * FsstDecoder} reads.
  *
- * <p>The longest symbol at a position is found with two look-ups: a hash of the first three bytes
- * leads to the only longer symbol that starts with them, and a table of all byte pairs gives the
- * shorter one to fall back on. Both yield a <em>match</em>: the code in bits 0 to 7, bit 8 if the
- * byte must be escaped, and the bytes covered from bit 12.
+ * <p>Each match waits for the length of the one before it, so values are copied into four lanes
+ * that are matched in step. The table's separator follows each value, which ends its matches with
+ * no test in the loop. A last pass moves the codes out, and stops only at escapes and separators.
  */
 public final class FsstEncoder {
   /** The stored size of a symbol table. */
   public static final int TABLE_BYTES = 8 + 256 * 8 + 256;
 
-  static final int MAX_SYMBOLS = 255;
-  static final int ESCAPED = 1 << 8;
-  static final int LENGTH_SHIFT = 12;
+  private static final int LANES = 4;
+  private static final int LANE_BYTES = 4000;
 
-  private static final int HASH_BITS = 11;
-  private static final char ESCAPE = 1 << LENGTH_SHIFT | ESCAPED | 255;
-  private static final long HEADER = 0x46535354L << 32 | 1 << 24; // "FSST", and switched on.
+  /** Shorter values are copied as this many bytes, which spares a branch on their length. */
+  private static final int SHORT_VALUE = 64;
 
-  private final long[] symbols = new long[MAX_SYMBOLS];
-  private final byte[] lengths = new byte[MAX_SYMBOLS];
-  private int size;
+  private static final int STRIDE = LANE_BYTES + SHORT_VALUE;
 
-  private final char[] byByte = new char[1 << 8];
-  private final char[] byPair = new char[1 << 16];
+  private final FsstTable symbols;
+  private final byte[] text = new byte[LANES * STRIDE];
+  private final byte[] codes = new byte[LANES * STRIDE];
 
-  /** Two words a bucket: the symbol, then its match above a byte with its count of unused bits. */
-  private final long[] byPrefix = new long[2 << HASH_BITS];
+  /** For each code, where its match starts in the text. */
+  private final char[] positions = new char[LANES * STRIDE];
 
-  private final ByteSink padded = new ByteSink();
+  /** Where values end in the text, and then a place that no match has. */
+  private final char[] valueEnds = new char[LANES * LANE_BYTES + 1];
 
-  void clear() {
-    size = 0;
-    Arrays.fill(byPrefix, 0);
-    byPrefix[0] = 1; // An empty bucket holds a symbol that does not hash to it.
-  }
+  private final int[] textEnds = new int[LANES];
+  private final int[] textAt = new int[LANES];
 
-  /** Adds a symbol unless its bucket is taken. Call {@link #index} after the last. */
-  void add(long symbol, int length) {
-    if (length > 2) {
-      int bucket = bucket(symbol);
-      if (byPrefix[bucket + 1] != 0) {
-        return;
-      }
-      byPrefix[bucket] = symbol;
-      byPrefix[bucket + 1] = (long) (length << LENGTH_SHIFT | size) << 8 | (64 - 8 * length);
-    }
-    symbols[size] = symbol;
-    lengths[size++] = (byte) length;
-  }
-
-  void index() {
-    Arrays.fill(byByte, ESCAPE);
-    indexSymbols(1, byByte);
-    for (int second = 0; second < 256; second++) {
-      System.arraycopy(byByte, 0, byPair, second << 8, 256);
-    }
-    indexSymbols(2, byPair);
-  }
-
-  private void indexSymbols(int length, char[] table) {
-    for (int code = 0; code < size; code++) {
-      if (lengths[code] == length) {
-        table[(int) symbols[code]] = (char) (length << LENGTH_SHIFT | code);
-      }
-    }
-  }
-
-  int size() {
-    return size;
-  }
-
-  long symbol(int code) {
-    return symbols[code];
-  }
-
-  int length(int code) {
-    return lengths[code];
+  FsstEncoder(FsstTable symbols) {
+    this.symbols = symbols;
   }
 
   /** The symbol table as it is stored. */
   public byte[] table() {
-    byte[] table = new byte[TABLE_BYTES];
-    LittleEndian.putLong(table, 0, HEADER | size);
-    for (int code = 0; code < size; code++) {
-      LittleEndian.putLong(table, 8 + code * 8, symbols[code]);
-    }
-    System.arraycopy(lengths, 0, table, 8 + size * 8, size);
-    return table;
+    return symbols.toBytes();
   }
 
   /**
@@ -102,101 +53,140 @@ public final class FsstEncoder {
    */
   public void encode(byte[] in, int[] offsets, int from, int count, ByteSink out, int[] ends) {
     ends[0] = out.size();
-    int i = 0;
-    for (; i + 1 < count && offsets[from + i + 2] <= in.length - 8; i += 2) {
-      int at = from + i;
-      ends[i + 1] = encodeTwo(in, offsets[at], offsets[at + 1], offsets[at + 2], out);
-      ends[i + 2] = out.size();
-    }
-    for (; i < count; i++) {
-      // Matching reads whole words, which could run past the array's end.
-      int length = offsets[from + i + 1] - offsets[from + i];
-      padded.clear().put(in, offsets[from + i], length);
-      padded.putLong(0);
-      byte[] array = out.reserve(2L * length + 2);
-      out.setSize(encodeRange(padded.array(), 0, length, array, out.size()));
-      ends[i + 1] = out.size();
+    int done = 0;
+    int at = offsets[from];
+    while (done < count) {
+      at = fillLanes(in, at, offsets, from + done, from + count);
+      int steps = matchInStep();
+      int ended = 0;
+      for (int lane = 0; lane < LANES; lane++) {
+        ended = emit(lane * STRIDE, matchRest(lane, steps), ended, out, ends, done + 1);
+      }
+      done += ended;
     }
   }
 
-  /**
-   * Encodes two neighbours in step and returns where the first ends. Each match waits for the one
-   * before it, so a second value keeps the processor busy meanwhile.
-   */
-  private int encodeTwo(byte[] in, int start, int middle, int end, ByteSink sink) {
-    byte[] out = sink.reserve(2L * (end - start) + 4);
-    char[] pairs = byPair;
-    long[] prefixes = byPrefix;
-    int secondStart = sink.size() + 2 * (middle - start) + 2;
-    int first = start;
-    int second = middle;
-    int firstOut = sink.size();
-    int secondOut = secondStart;
-    while (first <= middle - 8 && second <= end - 8) {
-      long firstWord = LittleEndian.getLong(in, first);
-      long secondWord = LittleEndian.getLong(in, second);
-      int firstMatch = longest(pairs, prefixes, firstWord);
-      int secondMatch = longest(pairs, prefixes, secondWord);
-      firstOut = emit(firstMatch, firstWord, out, firstOut);
-      secondOut = emit(secondMatch, secondWord, out, secondOut);
-      first += firstMatch >>> LENGTH_SHIFT;
-      second += secondMatch >>> LENGTH_SHIFT;
+  /** Copies from byte {@code start} of value {@code first} on, and returns where it stopped. */
+  private int fillLanes(byte[] in, int start, int[] offsets, int first, int last) {
+    long left = (long) offsets[last] - start + last - first;
+    int laneBytes = (int) Math.min(LANE_BYTES, (left + LANES - 1) / LANES);
+    byte separator = symbols.separator();
+    int value = first;
+    int source = start;
+    for (int lane = 0; lane < LANES; lane++) {
+      int at = lane * STRIDE;
+      int limit = at + laneBytes;
+      while (at < limit && value < last) {
+        int length = Math.min(offsets[value + 1] - source, limit - at);
+        System.arraycopy(in, source, text, at, Math.max(length, Math.min(SHORT_VALUE, in.length - source)));
+        source += length;
+        at += length;
+        if (at < limit) {
+          valueEnds[value++ - first] = (char) at;
+          text[at++] = separator;
+        }
+      }
+      text[at] = separator; // The value may go on in the next lane.
+      textEnds[lane] = at;
+      textAt[lane] = lane * STRIDE;
     }
-    firstOut = encodeRange(in, first, middle, out, firstOut);
-    System.arraycopy(out, secondStart, out, firstOut, secondOut - secondStart);
-    sink.setSize(encodeRange(in, second, end, out, firstOut + secondOut - secondStart));
-    return firstOut;
+    valueEnds[value - first] = Character.MAX_VALUE;
+    return source;
   }
 
-  private int encodeRange(byte[] in, int start, int end, byte[] out, int position) {
-    char[] pairs = byPair;
-    long[] prefixes = byPrefix;
-    int at = start;
-    int outAt = position;
-    while (at <= end - 8) {
-      long word = LittleEndian.getLong(in, at);
-      int match = longest(pairs, prefixes, word);
-      outAt = emit(match, word, out, outAt);
+  /** Matches until some lane is near its end, and returns the codes that each lane has. */
+  private int matchInStep() {
+    int steps = 0;
+    while (true) {
+      int left = Integer.MAX_VALUE;
+      for (int lane = 0; lane < LANES; lane++) {
+        left = Math.min(left, textEnds[lane] - textAt[lane]);
+      }
+      int safe = left / FsstDecoder.MAX_EXPANSION;
+      if (safe < 2) {
+        return steps;
+      }
+      matchInStep(steps, steps + safe);
+      steps += safe;
+    }
+  }
+
+  private void matchInStep(int from, int to) {
+    char[] pairs = symbols.byPair;
+    long[] prefixes = symbols.byPrefix;
+    byte[] in = text;
+    byte[] out = codes;
+    char[] starts = positions;
+    int a = textAt[0];
+    int b = textAt[1];
+    int c = textAt[2];
+    int d = textAt[3];
+    for (int step = from; step < to; step++) {
+      starts[step] = (char) a;
+      int match = match(pairs, prefixes, LittleEndian.getLong(in, a));
+      out[step] = (byte) match;
+      a += match >>> LENGTH_SHIFT;
+      starts[STRIDE + step] = (char) b;
+      match = match(pairs, prefixes, LittleEndian.getLong(in, b));
+      out[STRIDE + step] = (byte) match;
+      b += match >>> LENGTH_SHIFT;
+      starts[2 * STRIDE + step] = (char) c;
+      match = match(pairs, prefixes, LittleEndian.getLong(in, c));
+      out[2 * STRIDE + step] = (byte) match;
+      c += match >>> LENGTH_SHIFT;
+      starts[3 * STRIDE + step] = (char) d;
+      match = match(pairs, prefixes, LittleEndian.getLong(in, d));
+      out[3 * STRIDE + step] = (byte) match;
+      d += match >>> LENGTH_SHIFT;
+    }
+    textAt[0] = a;
+    textAt[1] = b;
+    textAt[2] = c;
+    textAt[3] = d;
+  }
+
+  /** Finishes one lane, and returns where its codes end. */
+  private int matchRest(int lane, int steps) {
+    int code = lane * STRIDE + steps;
+    for (int at = textAt[lane]; at < textEnds[lane]; code++) {
+      int match = match(symbols.byPair, symbols.byPrefix, LittleEndian.getLong(text, at));
+      positions[code] = (char) at;
+      codes[code] = (byte) match;
       at += match >>> LENGTH_SHIFT;
     }
-    while (end - at > 1) {
-      long word = LittleEndian.getLong(in, at);
-      int match = longest(pairs, prefixes, word, end - at);
-      outAt = emit(match, word, out, outAt);
-      at += match >>> LENGTH_SHIFT;
+    return code;
+  }
+
+  /** Appends a lane's codes, and returns {@code endedBefore} plus the values that end in it. */
+  private int emit(int from, int to, int endedBefore, ByteSink sink, int[] ends, int firstEnd) {
+    byte[] out = sink.reserve(2L * (to - from) + Long.BYTES);
+    int size = sink.size();
+    int ended = endedBefore;
+    codes[to] = (byte) FsstDecoder.ESCAPE;
+    for (int code = from; ; ) {
+      long word = LittleEndian.getLong(codes, code);
+      LittleEndian.putLong(out, size, word);
+      // The lowest bit of this lies in the first byte that is all ones.
+      long escapes = (~word - 0x0101010101010101L) & word & 0x8080808080808080L;
+      if (escapes == 0) {
+        code += Long.BYTES;
+        size += Long.BYTES;
+        continue;
+      }
+      int plain = Long.numberOfTrailingZeros(escapes) >>> 3;
+      code += plain;
+      size += plain;
+      if (code == to) {
+        sink.setSize(size);
+        return ended;
+      }
+      int at = positions[code++];
+      if (at == valueEnds[ended]) {
+        ends[firstEnd + ended++] = size;
+      } else {
+        out[size + 1] = text[at];
+        size += 2;
+      }
     }
-    return at < end ? emit(byByte[in[at] & 0xff], in[at], out, outAt) : outAt;
-  }
-
-  /** The longest symbol that starts {@code word} and is no longer than {@code remaining}. */
-  int match(long word, int remaining) {
-    return remaining > 1 ? longest(byPair, byPrefix, word, remaining) : byByte[(int) word & 0xff];
-  }
-
-  private static int longest(char[] pairs, long[] prefixes, long word) {
-    int bucket = bucket(word);
-    int entry = (int) prefixes[bucket + 1];
-    int longer = entry >>> 8;
-    int shorter = pairs[(int) word & 0xffff];
-    return (word ^ prefixes[bucket]) << entry == 0 ? longer : shorter;
-  }
-
-  private static int longest(char[] pairs, long[] prefixes, long word, int remaining) {
-    int match = longest(pairs, prefixes, word);
-    int shorter = pairs[(int) word & 0xffff];
-    return match >>> LENGTH_SHIFT <= remaining ? match : shorter;
-  }
-
-  private static int emit(int match, long word, byte[] out, int position) {
-    out[position] = (byte) match;
-    if ((match & ESCAPED) == 0) {
-      return position + 1;
-    }
-    out[position + 1] = (byte) word;
-    return position + 2;
-  }
-
-  private static int bucket(long word) {
-    return (((int) word * (0x9E3779 << 8)) >>> (32 - HASH_BITS)) << 1;
   }
 }

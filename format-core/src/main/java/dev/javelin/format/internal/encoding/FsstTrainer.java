@@ -1,7 +1,7 @@
 package dev.javelin.format.internal.encoding;
 
-import static dev.javelin.format.internal.encoding.FsstEncoder.ESCAPED;
-import static dev.javelin.format.internal.encoding.FsstEncoder.LENGTH_SHIFT;
+import static dev.javelin.format.internal.encoding.FsstTable.ESCAPED;
+import static dev.javelin.format.internal.encoding.FsstTable.LENGTH_SHIFT;
 
 import dev.javelin.format.internal.util.LittleEndian;
 import java.util.Arrays;
@@ -12,7 +12,7 @@ import java.util.Arrays;
  */
 public final class FsstTrainer {
   private static final int MIN_SAMPLE = 16 << 10;
-  private static final int MAX_SAMPLE = 64 << 10;
+  private static final int MAX_SAMPLE = 32 << 10;
   private static final int PIECE = 256;
   private static final int MAX_PIECES = MAX_SAMPLE / 4;
   private static final int ROUNDS = 6;
@@ -20,10 +20,12 @@ public final class FsstTrainer {
   /** A token is a symbol's code, or 256 plus an escaped byte. */
   private static final int TOKENS = 512;
 
-  private final FsstEncoder encoder = new FsstEncoder();
-  private final byte[] sample = new byte[MAX_SAMPLE + PIECE + 8];
+  private final FsstTable table = new FsstTable();
+  private final FsstEncoder encoder = new FsstEncoder(table);
+  private final byte[] sample = new byte[MAX_SAMPLE + PIECE + MAX_PIECES + 8];
   private final int[] pieceStarts = new int[MAX_PIECES + 1];
   private int pieces;
+  private byte separator;
 
   private final int[] tokenCounts = new int[TOKENS];
   private final char[] pairCounts = new char[TOKENS * TOKENS];
@@ -38,8 +40,9 @@ public final class FsstTrainer {
   /** Trains on values that are not all empty, and returns their expected ratio of sizes. */
   public double train(byte[] in, int[] offsets, int from, int count) {
     drawSample(in, offsets, from, count);
-    encoder.clear();
-    encoder.index();
+    separatePieces();
+    table.clear(separator);
+    table.index();
     for (int round = 0; round < ROUNDS; round++) {
       // Early rounds only find frequent short symbols, which a part of the sample shows.
       boolean last = round == ROUNDS - 1;
@@ -72,11 +75,29 @@ public final class FsstTrainer {
         int length = Math.min(stop, offsets[value + 1]) - at;
         if (length > 0) {
           System.arraycopy(in, at, sample, size, length);
-          size += length;
+          size += length + 1;
           at += length;
           pieceStarts[++pieces] = size;
         }
       }
+    }
+  }
+
+  /** Ends each piece with the sample's rarest byte, which can best do without symbols. */
+  private void separatePieces() {
+    int[] counts = new int[256];
+    for (int piece = 0; piece < pieces; piece++) {
+      for (int at = pieceStarts[piece]; at < pieceStarts[piece + 1] - 1; at++) {
+        counts[sample[at] & 0xff]++;
+      }
+    }
+    int rarest = 255; // UTF-8 never holds it.
+    for (int value = 0; value < counts.length; value++) {
+      rarest = counts[value] < counts[rarest] ? value : rarest;
+    }
+    separator = (byte) rarest;
+    for (int piece = 1; piece <= pieces; piece++) {
+      sample[pieceStarts[piece] - 1] = separator;
     }
   }
 
@@ -86,12 +107,12 @@ public final class FsstTrainer {
     int plain = 0;
     int encoded = 0;
     for (int piece = 0; piece < pieces; piece += step) {
-      int end = pieceStarts[piece + 1];
+      int end = pieceStarts[piece + 1] - 1;
       plain += end - pieceStarts[piece];
       int previous = -1;
       for (int at = pieceStarts[piece]; at < end; ) {
         int literal = 256 + (sample[at] & 0xff);
-        int match = encoder.match(LittleEndian.getLong(sample, at), end - at);
+        int match = FsstTable.match(table.byPair, table.byPrefix, LittleEndian.getLong(sample, at));
         boolean escaped = (match & ESCAPED) != 0;
         int token = escaped ? literal : match & 0xff;
         int length = match >>> LENGTH_SHIFT;
@@ -149,17 +170,17 @@ public final class FsstTrainer {
       }
     }
     forgetPairs();
-    encoder.clear();
-    candidates.addBestTo(encoder);
-    encoder.index();
+    table.clear(separator);
+    candidates.addBestTo(table);
+    table.index();
   }
 
   private long symbol(int token) {
-    return token < 256 ? encoder.symbol(token) : token - 256;
+    return token < 256 ? table.symbol(token) : token - 256;
   }
 
   private int length(int token) {
-    return token < 256 ? encoder.length(token) : 1;
+    return token < 256 ? table.length(token) : 1;
   }
 
   /** A hash table that sums the bytes which each possible symbol would cover. */
@@ -190,7 +211,7 @@ public final class FsstTrainer {
       gains[slot] += count * length;
     }
 
-    void addBestTo(FsstEncoder encoder) {
+    void addBestTo(FsstTable table) {
       long[] ranked = new long[size];
       int count = 0;
       for (int slot = 0; slot < gains.length; slot++) {
@@ -199,8 +220,8 @@ public final class FsstTrainer {
         }
       }
       Arrays.sort(ranked);
-      for (int i = count - 1; i >= 0 && encoder.size() < FsstEncoder.MAX_SYMBOLS; i--) {
-        encoder.add(symbols[(int) ranked[i]], lengths[(int) ranked[i]]);
+      for (int i = count - 1; i >= 0 && table.size() < FsstTable.MAX_SYMBOLS; i--) {
+        table.add(symbols[(int) ranked[i]], lengths[(int) ranked[i]]);
       }
     }
   }

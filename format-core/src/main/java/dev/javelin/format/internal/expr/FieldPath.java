@@ -38,8 +38,17 @@ public final class FieldPath {
     return new FieldPath(steps);
   }
 
+  /** The position of the top-level field that the way starts at. */
+  public int topLevel() {
+    return steps[0];
+  }
+
   public Column column(Batch batch) {
-    Column column = batch.column(steps[0]);
+    return column(batch.column(topLevel()));
+  }
+
+  public Column column(Column topLevel) {
+    Column column = topLevel;
     for (int depth = 1; depth < steps.length; depth++) {
       column = ((StructColumn) column).child(steps[depth]);
     }
@@ -52,8 +61,12 @@ public final class FieldPath {
    * @return false if there can be none, and then {@code out} is untouched
    */
   public boolean findNulls(Batch batch, int from, int count, boolean[] out) {
+    return findNulls(batch.column(topLevel()), from, count, out);
+  }
+
+  public boolean findNulls(Column topLevel, int from, int count, boolean[] out) {
     boolean any = false;
-    Column column = batch.column(steps[0]);
+    Column column = topLevel;
     for (int depth = 1; ; depth++) {
       if (column.mayHaveNulls()) {
         if (!any) {

@@ -1,6 +1,6 @@
 package dev.javelin.format.internal.stats;
 
-import dev.javelin.format.internal.column.Batch;
+import dev.javelin.format.internal.column.Column;
 import dev.javelin.format.internal.expr.FieldPath;
 import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.Kind;
@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntFunction;
 
 /** Builds the {@link FileStatistics} of one file from its rows, as they are written. */
 public final class StatisticsCollector {
@@ -35,14 +36,17 @@ public final class StatisticsCollector {
     track(schema.fields(), new int[0], columns);
   }
 
-  public void add(Batch batch, int from, int count) {
-    for (int end = from + count; from < end; ) {
-      int step = Math.min(end - from, ZONE_ROWS - rowCount % ZONE_ROWS);
+  /** Adds the last rows of each top-level column, where repeated strings are keys already. */
+  public void addLast(IntFunction<Column> columns, int count) {
+    for (int left = count; left > 0; ) {
+      int step = Math.min(left, ZONE_ROWS - rowCount % ZONE_ROWS);
       for (Tracked field : tracked) {
-        boolean anyNull = field.path().findNulls(batch, from, step, nulls);
-        field.zones().add(field.path().column(batch), from, step, anyNull ? nulls : null, ranks);
+        Column top = columns.apply(field.path().topLevel());
+        int from = top.size() - left;
+        boolean anyNull = field.path().findNulls(top, from, step, nulls);
+        field.zones().add(field.path().column(top), from, step, anyNull ? nulls : null, ranks);
       }
-      from += step;
+      left -= step;
       rowCount += step;
       if (rowCount % ZONE_ROWS == 0) {
         closeZone();

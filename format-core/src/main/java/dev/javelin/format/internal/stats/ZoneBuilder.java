@@ -43,18 +43,36 @@ final class ZoneBuilder {
     if (Keys.hasRank(type)) {
       Keys.ranks(type.kind(), (FixedColumn) column, from, count, scratch);
       addRanks(scratch, count, nulls);
+    } else if (column instanceof BinaryColumn binary && Keys.isOrdered(type)) {
+      addBinaries(binary, from, count, nulls);
     } else if (Keys.isOrdered(type)) {
       byte[] key = new byte[type.byteWidth()];
       for (int i = 0; i < count; i++) {
-        if (nulls != null && nulls[i]) {
-          continue;
-        }
-        if (column instanceof BinaryColumn binary) {
-          addKey(binary.bytes(), binary.start(from + i), binary.length(from + i));
-        } else {
+        if (nulls == null || !nulls[i]) {
           Keys.wideKey(type.kind(), (FixedColumn) column, from + i, key);
           addKey(key, 0, key.length);
         }
+      }
+    }
+  }
+
+  private void addBinaries(BinaryColumn column, int from, int count, boolean @Nullable [] nulls) {
+    BinaryColumn entries = column.dictionary();
+    if (entries != null && entries.size() <= count) {
+      boolean[] unused = new boolean[entries.size()];
+      Arrays.fill(unused, true);
+      int[] keys = column.keys();
+      for (int i = 0; i < count; i++) {
+        if (nulls == null || !nulls[i]) {
+          unused[keys[from + i]] = false;
+        }
+      }
+      addBinaries(entries, 0, unused.length, unused);
+      return;
+    }
+    for (int i = 0; i < count; i++) {
+      if (nulls == null || !nulls[i]) {
+        addKey(column.bytes(), column.start(from + i), column.length(from + i));
       }
     }
   }

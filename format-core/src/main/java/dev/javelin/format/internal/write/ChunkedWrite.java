@@ -89,7 +89,7 @@ public final class ChunkedWrite {
     ReadAhead.Lane lane = new ReadAhead.Lane();
     int rowsLeft = chunkRows;
     Batch batch;
-    while ((batch = readAhead.awaitRoom()) != null && rows.fill(batch, rowsLeft)) {
+    while ((batch = readAhead.awaitRoom(lane, rowsLeft)) != null && rows.fill(batch, rowsLeft)) {
       if (rowsLeft == chunkRows) {
         ReadAhead.Lane started = lane;
         start(() -> readAhead.awaitSlice(started));

@@ -15,11 +15,16 @@ final class ReadAhead {
   /** What a column's objects cost, so that slices of one row are bounded too. */
   private static final long COLUMN_OVERHEAD = 128;
 
+  /** Enough for reading and writing to overlap. */
+  private static final long SHORT_LANE_BYTES = 4 << 20;
+
   private record Slice(Batch batch, long bytes) {}
 
   /** One chunk's slices. The first stays, and is charged, while its writer works on it. */
   static final class Lane {
     private final Deque<Slice> slices = new ArrayDeque<>();
+    private long bytes;
+    private long rows;
     private boolean firstIsTaken;
     private boolean ended;
   }
@@ -35,9 +40,12 @@ final class ReadAhead {
     this.maxBytes = maxBytes;
   }
 
-  /** An empty batch, as soon as there is room for a slice; null once stopped. */
-  synchronized @Nullable Batch awaitRoom() throws InterruptedException {
-    while (!stopped && heldBytes >= maxBytes) {
+  /**
+   * An empty batch, as soon as there is room for a slice; null once stopped. Reading far ahead pays
+   * only by reaching the next chunk, so until the rest of this one fits, a lane stays short.
+   */
+  synchronized @Nullable Batch awaitRoom(Lane lane, int rowsLeft) throws InterruptedException {
+    while (!stopped && (heldBytes >= maxBytes || isFarEnoughAhead(lane, rowsLeft))) {
       wait();
     }
     if (stopped) {
@@ -46,12 +54,19 @@ final class ReadAhead {
     return spare.isEmpty() ? new Batch(schema) : spare.pop();
   }
 
+  private boolean isFarEnoughAhead(Lane lane, int rowsLeft) {
+    return lane.slices.size() > 1
+ && lane.bytes >= SHORT_LANE_BYTES && (double) lane.bytes / lane.rows * rowsLeft > maxBytes;
+  }
+
   synchronized void add(Lane lane, Batch batch, long sharedBytes) {
     long bytes = sharedBytes;
     for (Column column : batch.columns()) {
       bytes += COLUMN_OVERHEAD + column.retainedBytes();
     }
     heldBytes += bytes;
+    lane.bytes += bytes;
+    lane.rows += batch.rowCount();
     lane.slices.add(new Slice(batch, bytes));
     notifyAll();
   }
@@ -65,6 +80,8 @@ final class ReadAhead {
   synchronized @Nullable Batch awaitSlice(Lane lane) throws InterruptedException {
     if (lane.firstIsTaken) {
       Slice written = lane.slices.remove();
+      lane.bytes -= written.bytes;
+      lane.rows -= written.batch.rowCount();
       written.batch.clear();
       spare.push(written.batch);
       heldBytes -= written.bytes;

@@ -24,7 +24,7 @@ final class Cardinality {
     int samples = Math.min(count, SAMPLE);
     long[] seen = new long[Integer.highestOneBit(samples) * 4];
     int[] times = new int[seen.length];
-    int distinct = 0;
+    long[] prints = new long[samples];
     int runStarts = 0;
     int end = 0;
     for (int i = 0; i < samples; i++) {
@@ -32,8 +32,12 @@ final class Cardinality {
       int first = end;
       end = (int) ((long) count * (i + 1) / samples);
       int row = first + (int) (((mix(mix(i + 1L)) >>> 32) * (end - first)) >>> 32);
-      long print = fingerprints.applyAsLong(row);
-      runStarts += row > 0 && fingerprints.applyAsLong(row - 1) == print ? 0 : 1;
+      prints[i] = fingerprints.applyAsLong(row);
+      runStarts += row > 0 && fingerprints.applyAsLong(row - 1) == prints[i] ? 0 : 1;
+    }
+    // In a loop of its own, so that the cache misses above overlap.
+    int distinct = 0;
+    for (long print : prints) {
       int slot = (int) (print >>> 40) & (seen.length - 1);
       while (times[slot] != 0 && seen[slot] != print) {
         slot = (slot + 1) & (seen.length - 1);

@@ -111,7 +111,7 @@ public final class FileWriter implements AutoCloseable {
         fields.get(i).append(batch.column(i), from + done, rows);
       }
       if (statistics != null) {
-        statistics.add(batch, from + done, rows);
+        statistics.addLast(field -> fields.get(field).waitingRows(), rows);
       }
       rowCount = Math.addExact(rowCount, rows);
       done += rows;

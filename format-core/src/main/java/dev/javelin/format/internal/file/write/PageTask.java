@@ -256,10 +256,12 @@ final class PageTask {
     // FSST doubles a value at worst.
     boolean zip = prefersFullZip(average, 2L * maxLength);
     Compressor.Method general = hints.general();
-    if (hints.compression().isEmpty() && zip && maxLength > LARGE_VALUE && average > 4096) {
+    boolean large = hints.compression().isEmpty() && zip && maxLength > LARGE_VALUE && average > 4096;
+    if (large) {
       general = compressesWell(values) ? Compressor.Method.ZSTD : null;
     }
-    FsstEncoder fsst = general == null ? trainFsst(values) : null;
+    // FSST finds nothing where zstd does not.
+    FsstEncoder fsst = general == null && !large ? trainFsst(values) : null;
     CompressiveEncoding encoding = Encodings.variable(offsetBytes);
     if (fsst != null) {
       encoding = Encodings.fsst(fsst.table(), encoding);

@@ -74,6 +74,10 @@ final class PendingField {
     return RowBuffer.of(field, encoder.takesDiscoveredDictionaries());
   }
 
+  Column waitingRows() {
+    return buffer.column();
+  }
+
   Usage usage() {
     return usage;
   }

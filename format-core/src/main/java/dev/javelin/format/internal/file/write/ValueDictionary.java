@@ -17,6 +17,7 @@ final class ValueDictionary {
   static final int BLOCK = 1024;
 
   private static final int SUMMARY_BYTES = 16;
+  private static final int NEAR_NUMBERS = 1 << 14;
   private static final long MIX = 0x9E3779B97F4A7C15L;
 
   private final BinaryColumn values = new BinaryColumn();
@@ -29,6 +30,12 @@ final class ValueDictionary {
 
   /** Three words a key: first and last 8 bytes, then hash and length. Short values need no more. */
   private long[] summaries = new long[3 * 16];
+
+  /** Keys plus one of the numbers from {@code nearStart} on, whose high word is the same. */
+  private int[] nearKeys = {};
+
+  private long nearStart;
+  private long nearTail;
 
   /**
    * The dictionary of plain rows, whose keys it puts in {@code keys}; or null unless each value
@@ -117,12 +124,46 @@ final class ValueDictionary {
     byte[] in = rows.data();
     int width = rows.width();
     int start = rows.at(from);
+    boolean numbers = width == Integer.BYTES || width == Long.BYTES || width == 2 * Long.BYTES;
+    if (numbers && rows.count() >= NEAR_NUMBERS) {
+      encodeNumbers(in, start, width, from, to, keys);
+      return;
+    }
     for (int i = from; i < to; i++) {
       int key =
           width > SUMMARY_BYTES ? -1 : guess(head(in, start, width), tail(in, start, width), width);
       keys[i] = key >= 0 ? key : keyOf(in, start, width);
       start += width;
     }
+  }
+
+  /** Numbers that repeat mostly lie close together, so those near the first need no hashing. */
+  private void encodeNumbers(byte[] in, int offset, int width, int from, int to, int[] keys) {
+    if (nearKeys.length == 0) {
+      nearKeys = new int[NEAR_NUMBERS];
+      nearStart = lowWord(in, offset, width) - NEAR_NUMBERS / 2;
+      nearTail = tail(in, offset, width);
+    }
+    int[] near = nearKeys;
+    for (int i = from, start = offset; i < to; i++, start += width) {
+      long distance = lowWord(in, start, width) - nearStart;
+      long tail = tail(in, start, width);
+      int key;
+      if (((distance & -NEAR_NUMBERS) | (tail ^ nearTail)) == 0) {
+        key = near[(int) distance] - 1;
+        if (key < 0) {
+          key = keyOf(in, start, width);
+          near[(int) distance] = key + 1;
+        }
+      } else {
+        key = guess(head(in, start, width), tail, width);
+      }
+      keys[i] = key >= 0 ? key : keyOf(in, start, width);
+    }
+  }
+
+  private static long lowWord(byte[] in, int start, int width) {
+    return width == Integer.BYTES ? LittleEndian.getInt(in, start) : LittleEndian.getLong(in, start);
   }
 
   /** The key of a short value if it is in its first slot, as most repeats are, and otherwise -1. */
