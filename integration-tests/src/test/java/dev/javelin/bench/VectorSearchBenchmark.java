@@ -3,15 +3,10 @@ package dev.javelin.bench;
 import dev.javelin.format.table.LanceTable;
 import dev.javelin.format.table.Snapshot;
 import dev.javelin.format.testing.Rows;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
-import java.util.function.Function;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.spark.api.java.function.MapFunction;
@@ -23,7 +18,6 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.MetadataBuilder;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.util.Utils;
 import org.lance.index.DistanceType;
 import org.lance.ipc.LanceScanner;
 import org.lance.ipc.Query;
@@ -34,7 +28,7 @@ import org.lance.ipc.ScanOptions;
  * Java against Lance 7's flat search of the same table. Every engine must return the same ids.
  */
 public final class VectorSearchBenchmark {
-  private static final int ROWS = Settings.QUICK ? 10_000 : 100_000;
+  private static final int ROWS = Settings.size(100_000, 10_000);
   private static final int DIMENSION = 768;
   private static final int K = 10;
   private static final int WARM_UPS = 8;
@@ -47,76 +41,73 @@ public final class VectorSearchBenchmark {
       FROM parquet ORDER BY d LIMIT 10
       """;
 
+  private interface Engine {
+    List<Object> nearestIds(float[] query);
+  }
+
   private VectorSearchBenchmark() {}
 
-  public static void main(String[] args) throws IOException {
-    Path folder = Files.createTempDirectory("vector-search");
-    String table = folder.resolve("t.lance").toString();
-    String parquet = folder.resolve("t.parquet").toString();
-    try (SparkSession spark =
+  public static void main(String[] args) throws Exception {
+    try (Scratch scratch = new Scratch();
+        SparkSession spark =
             SparkSession.builder()
                 .master("local[*]")
                 .config("spark.driver.host", "127.0.0.1")
                 .config("spark.ui.enabled", false)
                 .getOrCreate();
         BufferAllocator allocator = new RootAllocator()) {
+      String table = scratch.path("t.lance").toString();
+      String parquet = scratch.path("t.parquet").toString();
       generate(spark).write().format("lance").save(table);
       generate(spark).write().parquet(parquet);
       spark.read().parquet(parquet).createOrReplaceTempView("parquet");
       Snapshot snapshot = LanceTable.open(table).latest();
 
+      Report report = new Report("Search", "Against", "Its ms", "Javelin's ms", "Ratio", "Target");
       try (var lance = org.lance.Dataset.open().allocator(allocator).uri(table).build()) {
         for (DistanceType type : List.of(DistanceType.L2, DistanceType.Cosine, DistanceType.Dot)) {
-          race(
-              WARM_UPS,
-              RUNS,
-              Map.of(
-                  "Java API, " + type, q -> search(snapshot, q, type),
-                  "Lance 7, " + type, q -> search(lance, q, type)));
+          List<Timing> timings =
+              race(WARM_UPS, RUNS, q -> search(lance, q, type), q -> search(snapshot, q, type));
+          row(report, "Java API, " + type, "Lance 7", timings, 1);
         }
       }
-      Function<float[], List<Object>> ours =
-          q -> ids(spark.sql(OURS, Map.of("table", table, "q", q)));
-      race(WARM_UPS, RUNS, Map.of("vector_search", ours));
-      race(
-          1,
-          3,
-          Map.of(
-              "vector_search, between Parquet's runs",
-              ours,
-              "SQL over Parquet",
-              q -> ids(spark.sql(PARQUET, Map.of("q", q)))));
-    } finally {
-      Utils.deleteRecursively(folder.toFile());
+      Engine ours = q -> ids(spark.sql(OURS, Map.of("table", table, "q", q)));
+      race(WARM_UPS, 1, ours, ours); // Parquet's runs are too long to repeat as often.
+      List<Timing> timings = race(1, 3, q -> ids(spark.sql(PARQUET, Map.of("q", q))), ours);
+      row(report, "`vector_search`, L2", "SQL over Parquet", timings, 0.1);
     }
   }
 
-  /** The engines take turns, with a new query each round. */
-  private static void race(
-      int warmUps, int runs, Map<String, Function<float[], List<Object>>> engines) {
-    Map<String, List<Double>> millis = new LinkedHashMap<>();
-    for (int round = 0; round < warmUps + runs; round++) {
-      float[] query = vector(-1 - round);
-      List<List<Object>> answers = new ArrayList<>();
-      engines.forEach(
-          (name, engine) -> {
-            long start = System.nanoTime();
-            answers.add(engine.apply(query));
-            millis
-                .computeIfAbsent(name, n -> new ArrayList<>())
-                .add((System.nanoTime() - start) / 1e6);
-          });
-      if (answers.get(0).size() != K || answers.stream().distinct().count() != 1) {
-        throw new IllegalStateException("The engines disagree: " + answers);
-      }
+  /** Each round has a new query, which both engines must answer alike. */
+  private static List<Timing> race(int warmUps, int runs, Engine peer, Engine ours)
+      throws Exception {
+    List<List<Object>> expected = new ArrayList<>();
+    List<List<Object>> found = new ArrayList<>();
+    List<Timing> timings =
+        Timing.compare(warmUps, runs, List.of(asking(peer, expected), asking(ours, found)));
+    if (found.get(0).size() != K || !found.equals(expected)) {
+      throw new IllegalStateException("Found " + found + ", and expected " + expected);
     }
-    millis.forEach(
-        (name, all) -> {
-          List<Double> sorted = all.stream().skip(warmUps).sorted().toList();
-          System.out.printf(
-              "%-40s median %,7.0f ms (%,.0f to %,.0f)%n",
-              name, sorted.get(runs / 2), sorted.get(0), sorted.get(runs - 1));
-        });
+    return timings;
+  }
+
+  private static Timing.Contender asking(Engine engine, List<List<Object>> answers) {
+    return () -> {
+      float[] query = vector(-1 - answers.size());
+      return () -> answers.add(engine.nearestIds(query));
+    };
+  }
+
+  private static void row(
+      Report report, String search, String peer, List<Timing> timings, double target) {
+    double ratio = timings.get(1).seconds() / timings.get(0).seconds();
+    report.row(
+        search,
+        peer,
+        Report.format("%,.0f", timings.get(0).millis()),
+        Report.format("%,.0f", timings.get(1).millis()),
+        Report.format("%.2f", ratio),
+        Report.verdict(ratio, target));
   }
 
   private static List<Object> search(Snapshot snapshot, float[] query, DistanceType type) {

@@ -78,7 +78,8 @@ public final class FsstEncoder {
       int limit = at + laneBytes;
       while (at < limit && value < last) {
         int length = Math.min(offsets[value + 1] - source, limit - at);
-        System.arraycopy(in, source, text, at, Math.max(length, Math.min(SHORT_VALUE, in.length - source)));
+        System.arraycopy(
+            in, source, text, at, Math.max(length, Math.min(SHORT_VALUE, in.length - source)));
         source += length;
         at += length;
         if (at < limit) {

@@ -56,7 +56,8 @@ final class ReadAhead {
 
   private boolean isFarEnoughAhead(Lane lane, int rowsLeft) {
     return lane.slices.size() > 1
- && lane.bytes >= SHORT_LANE_BYTES && (double) lane.bytes / lane.rows * rowsLeft > maxBytes;
+        && lane.bytes >= SHORT_LANE_BYTES
+        && (double) lane.bytes / lane.rows * rowsLeft > maxBytes;
   }
 
   synchronized void add(Lane lane, Batch batch, long sharedBytes) {

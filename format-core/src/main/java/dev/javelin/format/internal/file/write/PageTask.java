@@ -256,7 +256,8 @@ final class PageTask {
     // FSST doubles a value at worst.
     boolean zip = prefersFullZip(average, 2L * maxLength);
     Compressor.Method general = hints.general();
-    boolean large = hints.compression().isEmpty() && zip && maxLength > LARGE_VALUE && average > 4096;
+    boolean large =
+        hints.compression().isEmpty() && zip && maxLength > LARGE_VALUE && average > 4096;
     if (large) {
       general = compressesWell(values) ? Compressor.Method.ZSTD : null;
     }

@@ -163,7 +163,9 @@ final class ValueDictionary {
   }
 
   private static long lowWord(byte[] in, int start, int width) {
-    return width == Integer.BYTES ? LittleEndian.getInt(in, start) : LittleEndian.getLong(in, start);
+    return width == Integer.BYTES
+        ? LittleEndian.getInt(in, start)
+        : LittleEndian.getLong(in, start);
   }
 
   /** The key of a short value if it is in its first slot, as most repeats are, and otherwise -1. */
