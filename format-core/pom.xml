@@ -86,6 +86,13 @@
           </execution>
         </executions>
       </plugin>
+      <!-- The core's tests run the Vector API's kernels, and the other modules' the plain ones. -->
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <argLine>${argLine} --add-modules=jdk.incubator.vector</argLine>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <executions>

@@ -24,7 +24,8 @@ public final class Benchmarks {
           new Entry("index", IndexLookupBenchmark.class, "256m"),
           new Entry("vectors", VectorSearchBenchmark.class, "4g"),
           new Entry("updates", UpdateBenchmark.class, "4g"),
-          new Entry("compaction", CompactionBenchmark.class, "2g"));
+          new Entry("compaction", CompactionBenchmark.class, "2g"),
+          new Entry("kernels", KernelBenchmark.class, "1g"));
 
   private Benchmarks() {}
 

@@ -136,7 +136,7 @@ record DataSet(
   }
 
   /** 100 to 600 words, drawn by Zipf's law. */
-  private static String text(String[] words, SplittableRandom random) {
+  static String text(String[] words, SplittableRandom random) {
     StringBuilder text = new StringBuilder();
     for (int left = random.nextInt(100, 600); left > 0; left--) {
       text.append(words[(int) Math.pow(VOCABULARY, random.nextDouble()) - 1]);
@@ -145,7 +145,7 @@ record DataSet(
     return text.toString();
   }
 
-  private static String[] vocabulary() {
+  static String[] vocabulary() {
     SplittableRandom random = new SplittableRandom(1);
     String[] words = new String[VOCABULARY];
     for (int rank = 0; rank < words.length; rank++) {

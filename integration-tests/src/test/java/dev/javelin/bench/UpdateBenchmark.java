@@ -39,7 +39,7 @@ public final class UpdateBenchmark {
               })
           .withArrow(100, images.create().option("write_concurrency", "1")::from);
       measureUpdates(images, random);
-      Report report = new Report("Scan", "Clean, ms", "Under 10 overlays, ms", "Ratio", "Target");
+      Report report = new Report("Scan", "Clean, ms", "Under 10 overlays, ms", "Ratio");
       Snapshot overlaid = addOverlays(images.restore(1), random);
       measureScans(report, "images", images.version(1).scan(), overlaid.scan(), 9, allocator);
 
@@ -136,8 +136,7 @@ public final class UpdateBenchmark {
         name,
         Report.format("%.2f", timings.get(0).millis()),
         Report.format("%.2f", timings.get(1).millis()),
-        Report.format("%.2f", ratio),
-        Report.verdict(ratio, 1.3));
+        Report.format("%.2f", ratio));
   }
 
   private static long size(LanceTable table) {

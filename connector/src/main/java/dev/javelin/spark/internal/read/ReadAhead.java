@@ -1,14 +1,19 @@
 package dev.javelin.spark.internal.read;
 
+import dev.javelin.format.internal.file.ReadCache;
 import dev.javelin.format.internal.file.ReadSettings;
 import dev.javelin.format.storage.ObjectStore;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
 
-/** The threads on which one task reads ahead from a remote store. A local store needs none. */
+/** What hides a remote store's latency from one task. A local store needs none of it. */
 public final class ReadAhead implements AutoCloseable {
   private static final int THREADS = 16;
+
+  /** Shared by an executor's tasks. A data file never changes, and no name is used twice. */
+  private static final ReadCache FOOTERS =
+      new ReadCache(Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 32));
 
   private final @Nullable ExecutorService threads;
 
@@ -17,7 +22,7 @@ public final class ReadAhead implements AutoCloseable {
   }
 
   public ReadSettings settings() {
-    return ReadSettings.DEFAULT.withExecutor(threads);
+    return ReadSettings.DEFAULT.withExecutor(threads).withCache(threads == null ? null : FOOTERS);
   }
 
   @Override

@@ -188,8 +188,11 @@ public final class BinaryColumn extends Column {
     if (dictionary == null) {
       return total + offsets[from + count] - offsets[from];
     }
+    int[] starts = dictionary.offsets;
+    boolean anyNull = mayHaveNulls();
     for (int row = from; row < from + count; row++) {
-      total += isNull(row) ? 0 : length(row);
+      int key = keys[row];
+      total += anyNull && isNull(row) ? 0 : starts[key + 1] - starts[key];
     }
     return total;
   }

@@ -57,7 +57,7 @@ final class FsstTable {
         return;
       }
       byPrefix[bucket] = symbol;
-      byPrefix[bucket + 1] = length << LENGTH_SHIFT | size;
+      byPrefix[bucket + 1] = (long) length << LENGTH_SHIFT | size;
     }
     symbols[size] = symbol;
     lengths[size++] = (byte) length;

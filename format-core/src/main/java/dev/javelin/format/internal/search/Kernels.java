@@ -4,10 +4,10 @@ package dev.javelin.format.internal.search;
  * Sums over two vectors of one length. The JIT may not reorder floating-point additions, so each
  * kernel keeps four sums, which the processor works on at once.
  */
-final class Kernels {
+public final class Kernels {
   private Kernels() {}
 
-  static float squaredDistance(float[] a, float[] b) {
+  public static float squaredDistance(float[] a, float[] b) {
     float s0 = 0;
     float s1 = 0;
     float s2 = 0;

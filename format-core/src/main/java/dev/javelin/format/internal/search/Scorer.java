@@ -76,18 +76,25 @@ final class Scorer {
 
   private double measureFloats() {
     if (metric == Metric.L2) {
-      float sum = Kernels.squaredDistance(floats, floatQuery);
+      float sum =
+          SimdKernels.AVAILABLE
+              ? SimdKernels.squaredDistance(floats, floatQuery)
+              : Kernels.squaredDistance(floats, floatQuery);
       return isSafe(sum) ? sum : measureAgain();
     }
-    float dot = Kernels.dot(floats, floatQuery);
+    float dot = dot(floats, floatQuery);
     if (metric == Metric.DOT) {
       return Float.isFinite(dot) ? 1.0 - dot : measureAgain();
     }
-    float squaredNorm = Kernels.dot(floats, floats);
+    float squaredNorm = dot(floats, floats);
     double norms = Math.sqrt(squaredNorm) * queryNorm;
     return isSafe(squaredNorm) && isSafe((float) norms) && Float.isFinite(dot)
         ? cosineDistance(dot, norms)
         : measureAgain();
+  }
+
+  private static float dot(float[] a, float[] b) {
+    return SimdKernels.AVAILABLE ? SimdKernels.dot(a, b) : Kernels.dot(a, b);
   }
 
   private double measureAgain() {
