@@ -227,7 +227,7 @@
         <jdk>[23,)</jdk>
       </activation>
       <properties>
-        <hadoop.version>3.4.3</hadoop.version>
+        <hadoop.version>3.5.0</hadoop.version>
       </properties>
       <dependencyManagement>
         <dependencies>
