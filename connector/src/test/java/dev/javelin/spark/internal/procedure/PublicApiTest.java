@@ -64,6 +64,7 @@ class PublicApiTest {
     return Stream.of(LanceTable.class, LanceDataSource.class)
         .map(type -> type.getProtectionDomain().getCodeSource().getLocation())
         .flatMap(location -> new ClassFileImporter().importUrl(location).stream())
+        .filter(type -> type.getName().matches("dev\\.javelin\\.(format|spark)\\..*"))
         .filter(type -> !type.getName().contains(".internal."))
         .<Class<?>>map(JavaClass::reflect)
         .filter(type -> Modifier.isPublic(type.getModifiers()))
