@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import os
 import re
 import sys
 import tempfile
@@ -31,19 +32,25 @@ def run_page(page: Path, spark: SparkSession, folder: Path) -> int:
     return len(blocks)
 
 
-def main() -> None:
-    pages = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-    with (
-        tempfile.TemporaryDirectory() as scratch,
+def start_spark() -> SparkSession:
+    """Like the pyspark shell, it has Hive support and keeps files in the current folder."""
+    return (
         SparkSession.builder.master("local[2]")
         .config("spark.jars", str(ROOT / "connector/target/javelin-spark.jar"))
-        .config("spark.sql.warehouse.dir", f"{scratch}/warehouse")
         .config("spark.sql.shuffle.partitions", "2")
         .config("spark.ui.enabled", "false")
         .config("spark.ui.showConsoleProgress", "false")
-        .getOrCreate() as spark,
-    ):
-        count = sum(run_page(page, spark, Path(scratch, page.stem)) for page in pages)
+        .enableHiveSupport()
+        .getOrCreate()
+    )
+
+
+def main() -> None:
+    pages = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        with start_spark() as spark:
+            count = sum(run_page(page, spark, Path(scratch, page.stem)) for page in pages)
     if count == 0:
         sys.exit("Found no Python block in the manual.")
     print(f"{count} Python examples passed.")
