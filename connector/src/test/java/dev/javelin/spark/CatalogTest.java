@@ -333,12 +333,12 @@ class CatalogTest extends SqlTest {
 
   @Test
   void statementsThatHaveAnotherFormHereNameIt() {
-    sql("CREATE TABLE t AS SELECT 1 AS a");
+    sql("CREATE TABLE t (a INT, c CHAR(1))");
     sql("CALL create_branch('t', 'b')");
 
     assertRefused("CREATE TABLE u LIKE t", "LIMIT 0");
     assertRefused(
-        "MERGE WITH SCHEMA EVOLUTION INTO t USING (SELECT 1 a, 2 b) s ON t.a = s.a WHEN MATCHED THEN UPDATE SET *",
+        "MERGE WITH SCHEMA EVOLUTION INTO t USING (SELECT 1 a, 2 b) s ON t.a = s.a WHEN MATCHED THEN DELETE",
         "Add them with ALTER TABLE");
     assertRefused("CREATE INDEX i ON t (a)", "CALL create_index");
     assertRefused("DROP INDEX i ON t", "CALL drop_index");

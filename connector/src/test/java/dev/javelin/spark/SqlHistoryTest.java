@@ -195,6 +195,21 @@ class SqlHistoryTest extends SqlTest {
   }
 
   @Test
+  void aCachedQueryFollowsATableThatOnlyItsSubqueryReads() {
+    sql("CACHE TABLE t");
+    sql("CACHE TABLE matched AS SELECT id FROM range(9) WHERE id IN (SELECT id FROM t)");
+    try {
+      sql("DELETE FROM t WHERE id = 1");
+
+      assertThat(sql("SELECT * FROM matched")).containsExactly("[2]");
+      assertThat(spark.catalog().isCached("matched")).isTrue();
+    } finally {
+      sql("UNCACHE TABLE matched");
+      sql("UNCACHE TABLE t");
+    }
+  }
+
+  @Test
   void cleanupTakesATimeOrAnAge() {
     Map.of(
             "'7 days'", 0L,

@@ -68,7 +68,7 @@ final class Refusals {
       // Spark 4.3 can resolve and rewrite a MERGE at once, so this has to look ahead.
       LogicalPlan target =
           SparkSession.active().sessionState().analyzer().execute(merge.targetTable());
-      if (TableNames.behindViews(target).isPresent()) {
+      if (target.exists(part -> TableNames.behindViews(part).isPresent())) {
         throw new UnsupportedFeatureException(
             "MERGE cannot change the columns of a Lance table. Add them with ALTER TABLE, and leave"
                 + " out WITH SCHEMA EVOLUTION.");

@@ -34,13 +34,18 @@ public final class CachedPlans {
     try {
       var spark = (org.apache.spark.sql.classic.SparkSession) SparkSession.active();
       CacheManager caches = spark.sharedState().cacheManager();
-      for (DataSourceV2Relation relation : cachedRelations(caches)) {
-        if (relation.table() instanceof SparkTable table && table.ref().equals(ref)) {
-          if (committed != null && committed.schema().equals(table.loaded().schema())) {
-            caches.recacheByPlan(spark, relation);
-          } else {
-            caches.uncacheQuery(spark, relation, true);
-          }
+      List<LogicalPlan> cached = cachedPlans(caches);
+      for (LogicalPlan plan : cached) {
+        relationsOf(plan, ref).forEach(read -> refresh(spark, read, serves(read, committed)));
+      }
+      // Spark does not look into subqueries. These come second, as they may use the data above.
+      for (LogicalPlan plan : cached) {
+        List<DataSourceV2Relation> reads =
+            CollectionConverters.asJava(plan.subqueriesAll()).stream()
+                .flatMap(subquery -> relationsOf(subquery, ref).stream())
+                .toList();
+        if (!reads.isEmpty()) {
+          refresh(spark, plan, reads.stream().allMatch(read -> serves(read, committed)));
         }
       }
     } catch (Exception | LinkageError e) {
@@ -57,23 +62,49 @@ public final class CachedPlans {
     }
   }
 
-  /** Spark has no public way to list its cache, or to refresh part of it by a condition. */
-  private static List<DataSourceV2Relation> cachedRelations(CacheManager caches)
+  private static void refresh(
+      org.apache.spark.sql.classic.SparkSession spark, LogicalPlan plan, boolean keep) {
+    CacheManager caches = spark.sharedState().cacheManager();
+    if (keep) {
+      caches.recacheByPlan(spark, plan);
+    } else {
+      caches.uncacheQuery(spark, plan, true);
+    }
+  }
+
+  /** Whether a relation's columns are still the table's. */
+  private static boolean serves(DataSourceV2Relation read, @Nullable Manifest committed) {
+    return committed != null
+        && (!(read.table() instanceof SparkTable table)
+            || committed.schema().equals(table.loaded().schema()));
+  }
+
+  /** Those of the branch and of its metadata tables, outside subqueries. */
+  private static List<DataSourceV2Relation> relationsOf(LogicalPlan plan, TableRef ref) {
+    List<DataSourceV2Relation> relations = new ArrayList<>();
+    for (LogicalPlan leaf : CollectionConverters.asJava(plan.collectLeaves())) {
+      if (leaf instanceof DataSourceV2Relation relation
+          && ((relation.table() instanceof SparkTable table && table.ref().equals(ref))
+              || (relation.table() instanceof MetadataTable metadata
+                  && metadata.ref().equals(ref)))) {
+        relations.add(relation);
+      }
+    }
+    return relations;
+  }
+
+  /** Oldest first. Spark has no public way to list its cache. */
+  private static List<LogicalPlan> cachedPlans(CacheManager caches)
       throws ReflectiveOperationException {
     if (caches.isEmpty()) {
       return List.of();
     }
     java.lang.reflect.Field entries = CacheManager.class.getDeclaredField("cachedData");
     entries.setAccessible(true);
-    List<DataSourceV2Relation> relations = new ArrayList<>();
+    List<LogicalPlan> plans = new ArrayList<>();
     for (Object entry : CollectionConverters.asJava((Seq<?>) entries.get(caches))) {
-      for (LogicalPlan leaf :
-          CollectionConverters.asJava(((CachedData) entry).plan().collectLeaves())) {
-        if (leaf instanceof DataSourceV2Relation relation) {
-          relations.add(relation);
-        }
-      }
+      plans.add(0, ((CachedData) entry).plan());
     }
-    return relations;
+    return plans;
   }
 }

@@ -21,6 +21,10 @@ public final class MetadataTable implements SupportsRead {
     this.ref = ref;
   }
 
+  TableRef ref() {
+    return ref;
+  }
+
   @Override
   public String name() {
     return name;
