@@ -21,7 +21,10 @@ class TypesIT {
 
   static Stream<Arguments> types() {
     return RandomSchemas.VERSIONS.stream()
-        .flatMap(v -> RandomSchemas.everyType(v).stream().map(type -> Arguments.of(v, type)));
+        .flatMap(
+            v ->
+                Stream.concat(RandomSchemas.everyType(v).stream(), Stream.of("fixed_list(3)<null>"))
+                    .map(type -> Arguments.of(v, type)));
   }
 
   @ParameterizedTest(name = "{0} {1}")

@@ -124,7 +124,8 @@ public final class StorableSchemas {
       throw unsupported(path, type, "Write its values without the dictionary.");
     }
     boolean ofStructs = kind == Kind.FIXED_LIST && type.element().kind() == Kind.STRUCT;
-    if (kind == Kind.FIXED_LIST && !ofStructs && !isFlat(type.element())) {
+    boolean ofNulls = kind == Kind.FIXED_LIST && type.element().kind() == Kind.NULL;
+    if (kind == Kind.FIXED_LIST && !ofStructs && !ofNulls && !isFlat(type.element())) {
       throw unsupported(path, type, "Use a list instead.");
     }
     if ((kind == Kind.MAP || ofStructs) && !version.isAtLeast(FileVersion.V2_2)) {

@@ -29,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes the buffers of one 2.0 page, and returns the encoding that describes them. */
 final class ArrayPage {
+  private static final ArrayEncoding ALL_NULLS =
+      validity(Validity.newBuilder().setAllNulls(ArrayProto.Nothing.getDefaultInstance()));
+
   private final Leaf column;
   private final long pageLimit;
   private final Scratch scratch;
@@ -56,12 +59,15 @@ final class ArrayPage {
     } else if (values instanceof BinaryColumn strings) {
       return strings(strings, first, count);
     } else if (values.nullCount(first, count) == count) {
-      return validity(Validity.newBuilder().setAllNulls(ArrayProto.Nothing.getDefaultInstance()));
+      return ALL_NULLS;
     }
     return fixed(values, column.field().type(), first, count);
   }
 
   private ArrayEncoding fixed(Column values, LogicalType type, int first, int count) {
+    if (type.kind() == Kind.NULL) {
+      return ALL_NULLS;
+    }
     ArrayEncoding bitmap = values.nullCount(first, count) > 0 ? bitmap(values, first, count) : null;
     ArrayEncoding slots;
     if (values instanceof FixedListColumn lists) {

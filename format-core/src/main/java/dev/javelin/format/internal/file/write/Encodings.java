@@ -5,6 +5,7 @@ import dev.javelin.format.internal.encoding.Compressor;
 import dev.javelin.format.internal.proto.StructuralProto.BufferCompression;
 import dev.javelin.format.internal.proto.StructuralProto.ByteStreamSplit;
 import dev.javelin.format.internal.proto.StructuralProto.CompressiveEncoding;
+import dev.javelin.format.internal.proto.StructuralProto.Constant;
 import dev.javelin.format.internal.proto.StructuralProto.FixedSizeList;
 import dev.javelin.format.internal.proto.StructuralProto.Flat;
 import dev.javelin.format.internal.proto.StructuralProto.Fsst;
@@ -20,6 +21,11 @@ final class Encodings {
 
   static CompressiveEncoding flat(int bits) {
     return start().setFlat(Flat.newBuilder().setBitsPerValue(bits)).build();
+  }
+
+  /** Values of no bytes: fixed-size lists of the null type. */
+  static CompressiveEncoding nulls() {
+    return start().setConstant(Constant.getDefaultInstance()).build();
   }
 
   static CompressiveEncoding variable(int offsetBytes) {

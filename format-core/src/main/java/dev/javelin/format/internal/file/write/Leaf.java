@@ -68,7 +68,7 @@ record Leaf(
             "is a fixed-size list of structs with a list or a map above or below it, which Lance"
                 + " cannot read. Make it a plain list");
       }
-    } else if (kind == Kind.FIXED_LIST) {
+    } else if (kind == Kind.FIXED_LIST && field.type().element().kind() != Kind.NULL) {
       checkVector();
     }
     if ((kind == Kind.FIXED_LIST || kind == Kind.FIXED_BINARY) && field.type().size() == 0) {

@@ -80,6 +80,9 @@ final class PageTask {
     } else if (column instanceof BinaryColumn binary) {
       return binary(binary);
     } else if (column instanceof FixedListColumn vectors) {
+      if (vectors.items() instanceof NullColumn) {
+        return fullZip().writeFixed(new FixedValues(new byte[0], 0, 0, count), Encodings.nulls());
+      }
       return vectors(new Vectors(vectors, first, count, leaf));
     }
     return packed(new PackedStructs(leaf, (StructColumn) column, first, count));
