@@ -332,11 +332,17 @@ class CatalogTest extends SqlTest {
   }
 
   @Test
+  void uncachingAMissingTableFailsOnlyWithoutIfExists() {
+    assertThat(sql("UNCACHE TABLE IF EXISTS lance.`/data/none.lance`")).isEmpty();
+    assertRefused("UNCACHE TABLE lance.`/data/none.lance`", "none.lance");
+  }
+
+  @Test
   void statementsThatHaveAnotherFormHereNameIt() {
     sql("CREATE TABLE t (a INT, c CHAR(1))");
     sql("CALL create_branch('t', 'b')");
 
-    assertRefused("CREATE TABLE u LIKE t", "LIMIT 0");
+    assertRefused("CREATE TABLE u LIKE t", "CREATE TABLE LIKE");
     assertRefused(
         "MERGE WITH SCHEMA EVOLUTION INTO t USING (SELECT 1 a, 2 b) s ON t.a = s.a WHEN MATCHED THEN DELETE",
         "Add them with ALTER TABLE");

@@ -39,6 +39,35 @@ class RowChangeSqlTest extends SqlTest {
           + " WHEN NOT MATCHED THEN INSERT (id, n, name) VALUES (s.id, 0, 'new')";
 
   @ParameterizedTest
+  @CsvSource({"_rowid,STRING,rows", "_rowaddr,STRING,columns", "_rowid,VARCHAR(9),overlay"})
+  void statementsFindRowsByMetadataColumns(String key, String type, String mode) {
+    boolean limited = spark.version().startsWith("4.0"); // See docs/updates.md.
+    sql(
+        "CREATE TABLE t (id INT, v %s) TBLPROPERTIES (enable_stable_row_ids = true, 'javelin.update_mode' = '%s')"
+            .formatted(limited ? "STRING" : type, mode));
+    sql("INSERT INTO t SELECT id, 'old' FROM range(0, 7, 1, 1)");
+
+    Stream.of(
+            "MERGE INTO t USING (SELECT 0 r UNION ALL SELECT 70) s ON t.KEY = s.r"
+                + " WHEN MATCHED THEN UPDATE SET v = 'int'",
+            "MERGE INTO t USING (SELECT 1L r) s ON t.KEY = s.r WHEN MATCHED THEN DELETE",
+            "MERGE INTO t USING (SELECT KEY r, id + 100 n FROM t WHERE id = 2) s ON t.KEY = s.r"
+                + " WHEN MATCHED THEN UPDATE SET id = n",
+            "MERGE INTO t USING t s ON t.KEY = s.KEY AND s.id = 3 WHEN MATCHED THEN DELETE",
+            "MERGE INTO t USING (SELECT 4L r UNION ALL SELECT 9L) s ON t.KEY = s.r"
+                + " WHEN MATCHED THEN UPDATE SET v = 'upsert'"
+                + (limited ? "" : " WHEN NOT MATCHED THEN INSERT (id, v) VALUES (s.r, 'new')"),
+            limited ? "INSERT INTO t VALUES (9, 'new')" : "SELECT 1",
+            "UPDATE t SET id = KEY + 50 WHERE id = 5",
+            "UPDATE t SET v = 'where' WHERE KEY = 6")
+        .forEach(statement -> sql(statement.replace("KEY", key)));
+
+    assertThat(sql("SELECT concat(id, ' ', v) FROM t"))
+        .containsExactlyInAnyOrder(
+            "[0 int]", "[102 old]", "[4 upsert]", "[55 old]", "[6 where]", "[9 new]");
+  }
+
+  @ParameterizedTest
   @CsvSource({
     "rows,updatedAsRows,true",
     "columns,updatedAsColumns,false",

@@ -29,7 +29,9 @@ public abstract class StreamTest extends SqlTest {
         .conf()
         .set(
             "spark.sql.streaming.checkpointFileManagerClass",
-            "org.apache.spark.sql.execution.streaming.FileSystemBasedCheckpointFileManager");
+            "org.apache.spark.sql.execution.streaming."
+                + (spark.version().startsWith("4.0") ? "" : "checkpointing.")
+                + "FileSystemBasedCheckpointFileManager");
   }
 
   /** Without native libraries, Hadoop starts a process to set each file's permissions. */

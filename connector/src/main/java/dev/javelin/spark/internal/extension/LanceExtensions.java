@@ -39,6 +39,8 @@ public final class LanceExtensions implements SparkSessionExtensionsProvider {
         session -> PlanRule.perNode("LanceViewTargets", RowChangePlans::unwrapTarget));
     spark.injectResolutionRule(
         session -> PlanRule.perNode("LanceCharTargets", RowChangePlans::unpadTarget));
+    spark.injectResolutionRule(
+        session -> PlanRule.perNode("LanceTargetMetadata", TargetMetadata::repair));
     spark.injectPlanNormalizationRule(
         session -> new PlanRule("LanceRowChanges", RowChangePlans::prepare));
     spark.injectTableFunction(

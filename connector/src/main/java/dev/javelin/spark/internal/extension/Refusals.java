@@ -8,6 +8,7 @@ import dev.javelin.spark.internal.table.TableNames;
 import dev.javelin.spark.internal.table.TableProperties;
 import dev.javelin.spark.internal.table.TableRef;
 import java.util.List;
+import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
 import org.apache.spark.sql.catalyst.analysis.RelationTimeTravel;
@@ -17,6 +18,8 @@ import org.apache.spark.sql.catalyst.plans.logical.CreateIndex;
 import org.apache.spark.sql.catalyst.plans.logical.DropIndex;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.MergeIntoTable;
+import org.apache.spark.sql.catalyst.plans.logical.NoopCommand;
+import org.apache.spark.sql.catalyst.plans.logical.UncacheTable;
 import org.apache.spark.sql.execution.command.CreateTableLikeCommand;
 import org.apache.spark.unsafe.Platform;
 import scala.jdk.javaapi.CollectionConverters;
@@ -27,22 +30,34 @@ final class Refusals {
 
   /** Spark would take {@code lance.x} for a query on files, and say that we support none. */
   static LogicalPlan ofMissingTable(LogicalPlan node) {
-    LogicalPlan read = node instanceof RelationTimeTravel travel ? travel.relation() : node;
+    if (node instanceof UncacheTable uncache && uncache.ifExists()) {
+      return missingName(uncache.table())
+          .<LogicalPlan>map(parts -> new NoopCommand("UNCACHE TABLE", Nodes.seq(parts)))
+          .orElse(node);
+    }
+    missingName(node instanceof RelationTimeTravel travel ? travel.relation() : node)
+        .ifPresent(
+            parts -> {
+              if (parts.get(1).contains("/")) {
+                TableRef.of(parts.get(1)).manifest(); // Throws, and says what the folder holds.
+              } else {
+                Platform.throwException(new NoSuchTableException(TableNames.identifier(parts)));
+              }
+            });
+    return node;
+  }
+
+  private static Optional<List<String>> missingName(LogicalPlan read) {
     if (!(read instanceof UnresolvedRelation relation)) {
-      return node;
+      return Optional.empty();
     }
     List<String> parts = CollectionConverters.asJava(relation.multipartIdentifier());
-    if (parts.size() == 2
-        && parts.get(0).equalsIgnoreCase(TableNames.PATH_CATALOG)
-        && Catalogs.named(TableNames.PATH_CATALOG) instanceof LanceCatalog catalog
-        && !catalog.tableExists(TableNames.identifier(parts.subList(1, 2)))) {
-      if (parts.get(1).contains("/")) {
-        TableRef.of(parts.get(1)).manifest(); // Throws, and says what the folder holds.
-      } else {
-        Platform.throwException(new NoSuchTableException(TableNames.identifier(parts)));
-      }
-    }
-    return node;
+    boolean missing =
+        parts.size() == 2
+            && parts.get(0).equalsIgnoreCase(TableNames.PATH_CATALOG)
+            && Catalogs.named(TableNames.PATH_CATALOG) instanceof LanceCatalog catalog
+            && !catalog.tableExists(TableNames.identifier(parts.subList(1, 2)));
+    return missing ? Optional.of(parts) : Optional.empty();
   }
 
   static LogicalPlan ofCommand(LogicalPlan node) {

@@ -1,0 +1,100 @@
+package dev.javelin.spark.internal.extension;
+
+import static dev.javelin.spark.internal.extension.Nodes.seq;
+import static scala.jdk.javaapi.CollectionConverters.asJava;
+
+import dev.javelin.spark.internal.table.RowOperation;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.MetadataAttribute;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.MergeRows;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.WriteDelta;
+import scala.Option;
+import scala.collection.immutable.Seq;
+
+/**
+ * Lets UPDATE and MERGE use metadata columns, as in {@code ON t._rowid = s.id}. From 4.1, Spark
+ * adds those to a relation and rewrites the statement in either order, and each order leaves a
+ * broken plan.
+ */
+final class TargetMetadata {
+  private TargetMetadata() {}
+
+  static LogicalPlan repair(LogicalPlan node) {
+    if (!(node instanceof WriteDelta write && write.operation() instanceof RowOperation)) {
+      return node;
+    }
+    LogicalPlan query = write.query();
+    List<Attribute> lost = lostColumns(query);
+    if (!lost.isEmpty()) {
+      query = withFirstChild(query, reading(query.children().head(), lost));
+    }
+    if (query instanceof MergeRows merge) {
+      query = merge.mapExpressions(part -> cut(part, merge.output().size()));
+    }
+    LogicalPlan repaired = node.withNewChildren(seq(List.of(query)));
+    // From 4.2 a copy of the source serves runtime filters, which our scans of a target never take.
+    Option<?> groupFilter = Nodes.field(repaired, Option.class).orElse(Option.empty());
+    return groupFilter.exists(value -> value instanceof Expression)
+        ? Nodes.with(repaired, Option.class, Option.empty())
+        : repaired;
+  }
+
+  /** Metadata columns of the target as it was before the rewrite, which nothing offers now. */
+  private static List<Attribute> lostColumns(LogicalPlan query) {
+    List<Attribute> lost = new ArrayList<>();
+    for (LogicalPlan part : asJava(query.map(part -> part))) {
+      for (Attribute column : asJava(part.missingInput().toSeq())) {
+        if (column.resolved()
+            && MetadataAttribute.isValid(column.metadata())
+            && lost.stream().noneMatch(column::semanticEquals)
+            && !query.exists(other -> offers(other, column))) {
+          lost.add(column);
+        }
+      }
+    }
+    return lost;
+  }
+
+  private static boolean offers(LogicalPlan node, Attribute column) {
+    return node.children().isEmpty()
+        && (node.outputSet().contains(column)
+            || node.metadataOutput().exists(column::semanticEquals));
+  }
+
+  /** The target is the leftmost leaf. */
+  private static LogicalPlan reading(LogicalPlan plan, List<Attribute> columns) {
+    if (plan.children().isEmpty()) {
+      return Nodes.with(plan, Seq.class, extended(plan.output(), columns));
+    }
+    LogicalPlan child = reading(plan.children().head(), columns);
+    return plan instanceof Project project
+        ? new Project(extended(project.projectList(), columns), child)
+        : withFirstChild(plan, child);
+  }
+
+  private static Seq<NamedExpression> extended(
+      Seq<? extends NamedExpression> columns, List<Attribute> more) {
+    List<NamedExpression> all = new ArrayList<>(asJava(columns));
+    all.addAll(more);
+    return seq(all);
+  }
+
+  private static LogicalPlan withFirstChild(LogicalPlan node, LogicalPlan child) {
+    List<LogicalPlan> children = new ArrayList<>(asJava(node.children()));
+    children.set(0, child);
+    return node.withNewChildren(seq(children));
+  }
+
+  /** Where the target had its metadata columns already, a clause repeats some at its end. */
+  private static Expression cut(Expression instruction, int columns) {
+    return instruction instanceof MergeRows.Keep keep && keep.output().size() > columns
+        ? Nodes.with(instruction, Seq.class, seq(asJava(keep.output()).subList(0, columns)))
+        : instruction;
+  }
+}
