@@ -34,7 +34,7 @@ public final class ChunkedWrite {
 
   private final TableWrite write;
   private final int chunkRows;
-  private final ReadAhead readAhead;
+  private final SliceQueue readAhead;
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
   private final List<CompletableFuture<List<Fragment>>> results = new ArrayList<>();
   private final @Nullable ExecutorService writers;
@@ -45,7 +45,7 @@ public final class ChunkedWrite {
     long heapShare = Runtime.getRuntime().maxMemory() / HEAP_SHARE;
     long eachWriter = Math.min(heapShare, write.settings().memoryBytes(write.schema()));
     readAhead =
-        new ReadAhead(
+        new SliceQueue(
             BlobReferences.mark(write.schema()),
             Math.min(heapShare, write.settings().concurrency() * eachWriter));
     writers =
@@ -86,19 +86,19 @@ public final class ChunkedWrite {
 
   /** Reads the stream as far ahead as there is room, and starts each chunk on reaching it. */
   private void deal(RowFeed rows) throws InterruptedException {
-    ReadAhead.Lane lane = new ReadAhead.Lane();
+    SliceQueue.Lane lane = new SliceQueue.Lane();
     int rowsLeft = chunkRows;
     Batch batch;
     while ((batch = readAhead.awaitRoom(lane, rowsLeft)) != null && rows.fill(batch, rowsLeft)) {
       if (rowsLeft == chunkRows) {
-        ReadAhead.Lane started = lane;
+        SliceQueue.Lane started = lane;
         start(() -> readAhead.awaitSlice(started));
       }
       rowsLeft -= batch.rowCount();
       readAhead.add(lane, batch, rows.newSharedBytes());
       if (rowsLeft == 0) {
         readAhead.end(lane);
-        lane = new ReadAhead.Lane();
+        lane = new SliceQueue.Lane();
         rowsLeft = chunkRows;
       }
     }

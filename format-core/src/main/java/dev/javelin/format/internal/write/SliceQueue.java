@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * The slices that one thread has read from a stream and its chunks' writers have yet to take,
  * bounded in bytes. Their batches are reused.
  */
-final class ReadAhead {
+final class SliceQueue {
   /** What a column's objects cost, so that slices of one row are bounded too. */
   private static final long COLUMN_OVERHEAD = 128;
 
@@ -35,7 +35,7 @@ final class ReadAhead {
   private long heldBytes;
   private boolean stopped;
 
-  ReadAhead(Schema schema, long maxBytes) {
+  SliceQueue(Schema schema, long maxBytes) {
     this.schema = schema;
     this.maxBytes = maxBytes;
   }
