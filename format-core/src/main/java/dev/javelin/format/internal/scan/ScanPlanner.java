@@ -45,7 +45,7 @@ public final class ScanPlanner {
     spec.projection().fields().forEach(Columns::create); // Refuses an unknown type on the driver.
     for (Leaf leaf : spec.predicate().leaves().toList()) {
       if (MetadataColumn.withId(leaf.fieldId()).isEmpty()) {
-        FieldPath.of(manifest.schema(), leaf.fieldId());
+        FieldPath.of(manifest.schema(), leaf.fieldId()); // Refuses a field inside a list.
         touched.add(leaf.fieldId());
       }
     }

@@ -66,7 +66,7 @@ public final class FileWriter implements AutoCloseable {
     List<FieldEncoder> encoders = new ArrayList<>();
     for (Field field : schema.fields()) {
       encoders.add(FieldEncoders.create(field, version, limits, scratch));
-      RowBuffer.of(field, false);
+      RowBuffer.of(field, false); // Refuses bad hints on the members of packed structs too.
     }
     return encoders;
   }

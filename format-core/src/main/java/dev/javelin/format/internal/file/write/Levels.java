@@ -235,8 +235,8 @@ final class Levels {
   }
 
   /**
-   * Whether Lance 7 would misread a full-zip page. It takes one level too many for a value's for
-   * each nullable struct above a list.
+   * Whether Lance 7 would misread a full-zip page. For each nullable struct above a list, it gives
+   * one more definition level a value slot.
    */
   boolean misreadIfZipped() {
     return misreadIfZipped;

@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Writes a mini-block page: chunks of a few kilobytes, each of which can be decoded alone.
  *
- * <p>The page's buffers are a word for each chunk (its size in eighths less one, above 4 bits with
- * the logarithm of its values), the chunks, a dictionary if there is one and, under lists, two
+ * <p>The page's buffers are a word for each chunk (its size in 8-byte units less one, above 4 bits
+ * with the logarithm of its values), the chunks, a dictionary if there is one and, under lists, two
  * 64-bit words for each chunk: the rows that end in it, and the entries after the last of those. A
  * chunk is its count of levels and the sizes of its buffers, then repetition levels, definition
  * levels and the values' buffers, each padded to 8 bytes. Chunk words and sizes of value buffers

@@ -37,7 +37,7 @@ final class Scratch implements AutoCloseable {
     return fsst;
   }
 
-  /** The compressed size of some bytes that are not in {@link #temporary}. */
+  /** Compresses bytes from elsewhere into {@link #temporary}, and returns their size there. */
   int compressedSize(Compressor.Method method, byte[] bytes, int offset, int length) {
     compressor.compress(method, bytes, offset, length, temporary.clear());
     return temporary.size();

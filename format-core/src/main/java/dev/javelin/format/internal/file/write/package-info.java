@@ -1,4 +1,4 @@
-/** Writes data files: buffering within limits, the container, and the pages of 2.1 and later. */
+/** Writes data files: buffering within limits, the container, and the pages of every version. */
 @NullMarked
 package dev.javelin.format.internal.file.write;
 
