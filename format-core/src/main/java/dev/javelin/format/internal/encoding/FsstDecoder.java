@@ -43,7 +43,7 @@ public final class FsstDecoder {
   }
 
   /** Whether values hold codes. If not, they are their own bytes. */
-  public boolean isCompressed() {
+  boolean isCompressed() {
     return compressed;
   }
 

@@ -9,7 +9,7 @@ public final class RunEncoder {
   private RunEncoder() {}
 
   /** How often a word of 1, 2, 4 or 8 bytes differs from the one before it. */
-  public static int changes(byte[] in, int offset, int count, int wordBytes) {
+  private static int changes(byte[] in, int offset, int count, int wordBytes) {
     int changes = 0;
     long previous = LittleEndian.getUnsigned(in, offset, wordBytes);
     for (int i = 1; i < count; i++) {

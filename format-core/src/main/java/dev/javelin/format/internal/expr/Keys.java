@@ -56,7 +56,7 @@ public final class Keys {
   }
 
   /** The rank of a key; a shorter one counts as padded with zeros, a longer one as cut. */
-  public static long rankOf(byte[] key) {
+  static long rankOf(byte[] key) {
     return ByteBuffer.wrap(Arrays.copyOf(key, Long.BYTES)).getLong() ^ Long.MIN_VALUE;
   }
 

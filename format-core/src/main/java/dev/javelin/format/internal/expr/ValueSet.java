@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  * sets, so rows, statistics and indexes each need one test.
  */
 public final class ValueSet {
-  public static final ValueSet NONE = new ValueSet(List.of());
-  public static final ValueSet ALL = new ValueSet(List.of(new byte[0]));
+  static final ValueSet NONE = new ValueSet(List.of());
+  static final ValueSet ALL = new ValueSet(List.of(new byte[0]));
 
   private final List<byte[]> boundaries;
 
@@ -38,15 +38,15 @@ public final class ValueSet {
     return boundaries;
   }
 
-  public ValueSet union(ValueSet other) {
+  ValueSet union(ValueSet other) {
     return combine(other, Boolean::logicalOr);
   }
 
-  public ValueSet intersect(ValueSet other) {
+  ValueSet intersect(ValueSet other) {
     return combine(other, Boolean::logicalAnd);
   }
 
-  public ValueSet complement() {
+  ValueSet complement() {
     return combine(ALL, Boolean::logicalXor);
   }
 

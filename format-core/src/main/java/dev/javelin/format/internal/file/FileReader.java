@@ -102,10 +102,6 @@ public final class FileReader implements AutoCloseable {
     return footer.columnCount;
   }
 
-  public int globalBufferCount() {
-    return footer.globalBufferCount;
-  }
-
   /** Whether the file has checksums that describe it, whether or not they are being verified. */
   public boolean hasChecksums() {
     return footer.hasChecksums;
@@ -179,7 +175,8 @@ public final class FileReader implements AutoCloseable {
     }
   }
 
-  private long storedBytes(int column) {
+  /** What a column's pages take in the file. */
+  public long storedBytes(int column) {
     return column(column).getPagesList().stream()
         .flatMap(page -> page.getBufferSizesList().stream())
         .mapToLong(size -> size)

@@ -28,7 +28,6 @@ final class Footer {
   final long fileSize;
   final FileVersion version;
   final int columnCount;
-  final int globalBufferCount;
 
   /** Whether the file has a checksum buffer that describes it. */
   final boolean hasChecksums;
@@ -39,6 +38,7 @@ final class Footer {
   /** The file's last bytes: all of the metadata, and whatever came with it. */
   byte[] tail;
 
+  private final int globalBufferCount;
   private final long columnTable;
   private final long bufferTable;
 

@@ -3,6 +3,7 @@ package dev.javelin.format.internal.scan;
 import dev.javelin.format.error.UnsupportedFeatureException;
 import dev.javelin.format.internal.expr.Predicate;
 import dev.javelin.format.internal.expr.Predicate.Leaf;
+import dev.javelin.format.internal.file.ColumnIndices;
 import dev.javelin.format.internal.file.FieldReader;
 import dev.javelin.format.internal.manifest.DataFile;
 import dev.javelin.format.internal.manifest.Overlay;
@@ -178,6 +179,6 @@ final class FieldReaders {
   }
 
   private static boolean isUnit(Field field) {
-    return field.children().isEmpty() || field.isBlob() || field.isPacked();
+    return ColumnIndices.isOneColumn(field);
   }
 }

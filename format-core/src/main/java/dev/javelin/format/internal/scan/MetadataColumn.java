@@ -35,7 +35,7 @@ public enum MetadataColumn {
     return Arrays.stream(values()).filter(column -> column.id == fieldId).findFirst();
   }
 
-  public static Optional<MetadataColumn> named(String name) {
+  static Optional<MetadataColumn> named(String name) {
     return Arrays.stream(values()).filter(c -> c.columnName.equalsIgnoreCase(name)).findFirst();
   }
 }

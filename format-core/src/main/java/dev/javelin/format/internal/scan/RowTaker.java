@@ -79,7 +79,7 @@ public final class RowTaker {
         id -> new FragmentFiles(store, task.locator(), requireNonNull(byId.get(id)), checked));
   }
 
-  public long addressAt(long position) {
+  private long addressAt(long position) {
     long rowCount = ends.length == 0 ? 0 : ends[ends.length - 1];
     if (position < 0 || position >= rowCount) {
       throw new InvalidInputException(
@@ -94,7 +94,7 @@ public final class RowTaker {
         fragment.id(), fragment.deletedRows() == 0 ? rank : live(fragment).select(rank));
   }
 
-  public long addressOf(long rowId) {
+  private long addressOf(long rowId) {
     long address = rowIds().addressOf(rowId);
     if (address == -1) {
       throw new InvalidInputException(

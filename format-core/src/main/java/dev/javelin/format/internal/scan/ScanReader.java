@@ -78,10 +78,6 @@ public final class ScanReader implements BatchSource {
     return batch;
   }
 
-  public ScanCounters counters() {
-    return counters;
-  }
-
   @Override
   public void close() {
     rowsLeft = 0;

@@ -34,7 +34,7 @@ public record ScanTask(
   }
 
   /** Another scan of these rows, which touches no other columns. */
-  public ScanTask withSpec(ScanSpec other) {
+  ScanTask withSpec(ScanSpec other) {
     return new ScanTask(other, columns, locator, pieces, estimatedBytes);
   }
 

@@ -45,12 +45,6 @@ final class StoredSize {
   }
 
   private static long pageBytes(FileReader reader, IntStream columns) {
-    return columns
-        .filter(column -> column >= 0)
-        .mapToObj(reader::column)
-        .flatMap(column -> column.getPagesList().stream())
-        .flatMap(page -> page.getBufferSizesList().stream())
-        .mapToLong(Long::longValue)
-        .sum();
+    return columns.filter(column -> column >= 0).mapToLong(reader::storedBytes).sum();
   }
 }

@@ -15,7 +15,7 @@ import java.util.function.Function;
 
 /** The winners of a search, nearest first: their columns, and then {@link #DISTANCE}. */
 public final class NearestRows implements BatchSource {
-  public static final Field DISTANCE =
+  static final Field DISTANCE =
       Field.of("_distance", LogicalType.of(Kind.FLOAT32)).withNullable(false);
 
   private final List<Neighbor> winners;

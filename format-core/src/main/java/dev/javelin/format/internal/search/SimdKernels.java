@@ -12,7 +12,7 @@ import java.lang.invoke.MethodHandles;
  */
 public final class SimdKernels {
   /** Without the optimising compiler the Vector API is far slower than plain loops. */
-  public static final boolean AVAILABLE =
+  static final boolean AVAILABLE =
       ModuleLayer.boot().findModule("jdk.incubator.vector").isPresent()
           && !System.getProperty("java.vm.info", "").matches(".*(emulated-client|interpreted).*")
           && isUsable();
@@ -37,7 +37,7 @@ public final class SimdKernels {
     }
   }
 
-  public static float dot(float[] a, float[] b) {
+  static float dot(float[] a, float[] b) {
     int whole = a.length & -Floats.LANES;
     float sum = 0;
     for (int i = whole; i < a.length; i++) {

@@ -7,7 +7,6 @@ import dev.javelin.format.internal.file.FileVersion;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.Kind;
-import dev.javelin.format.internal.schema.LogicalType;
 import dev.javelin.format.internal.schema.Schema;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -26,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SchemaChange {
   /** The field metadata key under which Spark keeps a column's comment. */
-  public static final String COMMENT = "comment";
+  private static final String COMMENT = "comment";
 
   private final FileVersion fileVersion;
   private Schema schema;
@@ -124,18 +123,6 @@ public final class SchemaChange {
           "allow nulls in '%s': map keys and packed fields cannot hold them".formatted(name));
     }
     return replace(field.withNullable(true));
-  }
-
-  /** Accepts the type that a field has already, and refuses any other. */
-  public SchemaChange setType(List<String> path, LogicalType type) {
-    Field field = resolve(path);
-    if (!field.type().equals(type)) {
-      throw refusal(
-          ("change '%s' from %s to %s: that would rewrite its data. Add a column of the new type,"
-                  + " fill it with an update, then drop the old one and rename the new")
-              .formatted(schema.nameOf(field.id()), field.type(), type));
-    }
-    return this;
   }
 
   /** Sets a field's comment, or removes it if that is null. */

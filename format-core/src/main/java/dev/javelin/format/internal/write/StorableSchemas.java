@@ -18,7 +18,7 @@ import java.util.Set;
  * Readies new fields for a table: refuses those that the reference could not read back, and gives
  * each blob the form that its file version has.
  */
-public final class StorableSchemas {
+final class StorableSchemas {
   private static final Set<String> RESERVED =
       Set.of(
           "_rowid",
@@ -30,7 +30,7 @@ public final class StorableSchemas {
   private StorableSchemas() {}
 
   /** A whole schema. Fields keep their ids, and those that this adds have none. */
-  public static Schema ready(Schema schema, FileVersion version) {
+  static Schema ready(Schema schema, FileVersion version) {
     if (schema.fields().isEmpty()) {
       throw new InvalidInputException("A table needs at least one column.");
     }
@@ -39,7 +39,7 @@ public final class StorableSchemas {
   }
 
   /** One field, whose {@code parent} is empty for a column, or else a path that ends in a dot. */
-  public static Field ready(Field field, String parent, FileVersion version) {
+  static Field ready(Field field, String parent, FileVersion version) {
     String path = parent + field.name();
     if (parent.isEmpty()) {
       checkColumnName(field.name());
@@ -62,7 +62,7 @@ public final class StorableSchemas {
   }
 
   /** A field as one that belongs to no table. */
-  public static Field withoutIds(Field field) {
+  static Field withoutIds(Field field) {
     return field
         .withId(Field.NO_ID)
         .withChildren(field.children().stream().map(StorableSchemas::withoutIds).toList());

@@ -87,7 +87,7 @@ public final class WriteSettings implements Serializable {
   }
 
   /** Writers for one input stream. */
-  public int concurrency() {
+  int concurrency() {
     return concurrency;
   }
 

@@ -9,8 +9,6 @@ import dev.javelin.format.internal.commit.TestTable;
 import dev.javelin.format.internal.manifest.IndexMetadata;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.schema.Field;
-import dev.javelin.format.internal.schema.Kind;
-import dev.javelin.format.internal.schema.LogicalType;
 import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.format.testing.FaultyStore.Call;
 import dev.javelin.format.testing.Rows;
@@ -167,7 +165,6 @@ class SchemaChangeTest {
     table.reference.create("2.1", NESTED);
 
     assertRefused(change -> change.add(List.of(), field("c int32 not null")), "Add it as nullable");
-    assertRefused(change -> change.setType(path("id"), LogicalType.of(Kind.INT32)), "Add a column");
     assertRefused(change -> change.setNullable(path("s"), false), "Overwrite");
     assertRefused(change -> change.add(List.of(), field("ID int32")), "column 'id' exists");
     assertRefused(change -> change.rename(path("s"), "_rowid"), "reserved");

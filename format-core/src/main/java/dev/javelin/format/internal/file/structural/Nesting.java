@@ -70,11 +70,6 @@ final class Nesting {
     maxVisibleDef = slotDef[leaf];
   }
 
-  /** Whether any entry can be null or empty. */
-  boolean hasDefinitions() {
-    return slotDef[0] > 0;
-  }
-
   /** Adds rows that have neither lists nor nulls, once their values are in the leaf. */
   void appendDefined(int count) {
     for (int depth = path.ownedFrom; depth < path.leafDepth(); depth++) {

@@ -5,7 +5,7 @@ import dev.javelin.format.internal.column.Column;
 import dev.javelin.format.internal.proto.ContainerProto;
 
 /** Turns rows of one top-level field into pages of its columns, in one file version. */
-public interface FieldEncoder {
+interface FieldEncoder {
   /** The id of the field that owns each column, in the file's order. */
   int[] fieldIds();
 

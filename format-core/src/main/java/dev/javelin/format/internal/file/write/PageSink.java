@@ -12,7 +12,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the buffers and pages of some rows of one field, and writes them or only counts them. */
-public final class PageSink {
+final class PageSink {
   /** Positions in a trial are this large, so that their metadata is no smaller than it will be. */
   private static final long TRIAL_POSITION = 1L << 27;
 
@@ -44,7 +44,7 @@ public final class PageSink {
   }
 
   /** Adds to the current buffer. */
-  public void write(byte[] bytes, int offset, int length) {
+  void write(byte[] bytes, int offset, int length) {
     if (output != null) {
       output.write(bytes, offset, length);
     }
@@ -52,7 +52,7 @@ public final class PageSink {
   }
 
   /** Ends the current buffer, which may be empty. */
-  public Extent endBuffer() {
+  Extent endBuffer() {
     Extent extent = new Extent(bufferStart, position - bufferStart);
     if (output != null) {
       output.align();
@@ -62,12 +62,12 @@ public final class PageSink {
     return extent;
   }
 
-  public Extent buffer(byte[] bytes, int offset, int length) {
+  Extent buffer(byte[] bytes, int offset, int length) {
     write(bytes, offset, length);
     return endBuffer();
   }
 
-  public Extent buffer(ByteSink bytes) {
+  Extent buffer(ByteSink bytes) {
     return buffer(bytes.array(), 0, bytes.size());
   }
 
@@ -76,13 +76,12 @@ public final class PageSink {
    *
    * @param column counts from the field's first column
    */
-  public void page(
-      int column, long length, String typeUrl, MessageLite encoding, List<Extent> buffers) {
+  void page(int column, long length, String typeUrl, MessageLite encoding, List<Extent> buffers) {
     page(column, 0, length, typeUrl, encoding, buffers);
   }
 
   /** Records a page that starts {@code rowsBefore} top-level rows into those being encoded. */
-  public void page(
+  void page(
       int column,
       int rowsBefore,
       long length,
