@@ -116,7 +116,10 @@ interface ValueTest {
 
     OfRanks(Kind kind, ValueSet values) {
       this.kind = kind;
-      boundaries = values.boundaries().stream().mapToLong(Keys::rankOf).toArray();
+      long[] all = values.boundaries().stream().mapToLong(Keys::rankOf).toArray();
+      // The empty key and the lowest value's have one rank, and no value lies between them.
+      boolean startsEmpty = all.length >= 2 && all[0] == all[1];
+      boundaries = Arrays.copyOfRange(all, startsEmpty ? 2 : 0, all.length);
     }
 
     @Override
@@ -124,7 +127,7 @@ interface ValueTest {
       for (int from = 0; from < count; from += BLOCK) {
         int length = Math.min(BLOCK, count - from);
         Keys.ranks(kind, (FixedColumn) column, from, length, ranks);
-        if (boundaries.length <= 2) {
+        if (boundaries.length == 1 || boundaries.length == 2) {
           testRange(length, out, from);
         } else {
           for (int i = 0; i < length; i++) {

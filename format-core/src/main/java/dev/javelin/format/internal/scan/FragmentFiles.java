@@ -143,11 +143,15 @@ final class FragmentFiles implements AutoCloseable {
       ColumnIndices indices = ColumnIndices.of(file.fieldIds(), file.columnIndices());
       FileReader reader =
           FileReader.open(stored.store(), stored.path(), file.sizeBytes(), settings);
-      if (reader.rowCount() != fragment.physicalRows() && fragment.files().contains(file)) {
+      try {
+        if (reader.rowCount() != fragment.physicalRows() && fragment.files().contains(file)) {
+          throw new CorruptDataException(
+              "%s has %d rows, but the manifest gives its fragment %d."
+                  .formatted(stored.location(), reader.rowCount(), fragment.physicalRows()));
+        }
+      } catch (RuntimeException e) {
         reader.close();
-        throw new CorruptDataException(
-            "%s has %d rows, but the manifest gives its fragment %d."
-                .formatted(stored.location(), reader.rowCount(), fragment.physicalRows()));
+        throw e;
       }
       opened = new Open(reader, indices);
       open.put(file, opened);
