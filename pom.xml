@@ -39,6 +39,8 @@
     <protobuf.version>4.33.5</protobuf.version>
     <lance.version>7.0.0</lance.version>
 
+    <!-- Most tests keep only one core busy. -->
+    <forkCount>2</forkCount>
     <argLine>-Xmx3g "@${maven.multiModuleProjectDirectory}/config/jvm.flags" -Djavelin.shared="${maven.multiModuleProjectDirectory}/../shared"</argLine>
   </properties>
 
