@@ -192,14 +192,7 @@ class WriteTest extends PathTest {
   @Test
   void onlyTheWinnerOfSpeculativeAttemptsCounts() throws IOException {
     save(range(0, 1, 1, "id"), "error");
-    TableRef ref = TableRef.of(path());
-    Manifest base = ref.manifest();
-    TableWrite append =
-        TableWrite.resolve(
-            ref.log(), TableWrite.Mode.APPEND, base, base.schema(), Options.NONE, Map.of());
-    LanceWrite job =
-        new LanceWrite(
-            append, ref.location().handleFor(ref.log()), load().schema(), committed -> {});
+    LanceWrite job = appendJob();
     var tasks = job.createBatchWriterFactory(() -> 1);
 
     try (DataWriter<InternalRow> winner = tasks.createWriter(0, 0);
@@ -251,14 +244,7 @@ class WriteTest extends PathTest {
   void abortRemovesTheFilesOfTasksThatNeverReported() throws IOException {
     save(range(0, 5, 1, "id"), "error");
     List<String> before = dataFiles();
-    TableRef ref = TableRef.of(path());
-    Manifest base = ref.manifest();
-    TableWrite append =
-        TableWrite.resolve(
-            ref.log(), TableWrite.Mode.APPEND, base, base.schema(), Options.NONE, Map.of());
-    LanceWrite job =
-        new LanceWrite(
-            append, ref.location().handleFor(ref.log()), load().schema(), committed -> {});
+    LanceWrite job = appendJob();
     try (DataWriter<InternalRow> task = job.createBatchWriterFactory(() -> 1).createWriter(0, 0)) {
       task.write(new GenericInternalRow(new Object[] {7L}));
       task.commit();
@@ -347,5 +333,15 @@ class WriteTest extends PathTest {
           return id;
         };
     return udf(pass, DataTypes.LongType).apply(col("id")).as("id");
+  }
+
+  private LanceWrite appendJob() {
+    TableRef ref = TableRef.of(path());
+    Manifest base = ref.manifest();
+    TableWrite append =
+        TableWrite.resolve(
+            ref.log(), TableWrite.Mode.APPEND, base, base.schema(), Options.NONE, Map.of());
+    return new LanceWrite(
+        append, ref.location().handleFor(ref.log()), load().schema(), committed -> {});
   }
 }

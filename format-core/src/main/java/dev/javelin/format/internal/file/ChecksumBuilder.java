@@ -1,5 +1,7 @@
 package dev.javelin.format.internal.file;
 
+import dev.javelin.format.internal.util.Crc;
+
 /** Builds a data file's checksum buffer (see {@link ChecksumTrailer}) while the file is written. */
 public final class ChecksumBuilder {
   private final BlockChecksums blocks = new BlockChecksums(ChecksumTrailer.BLOCK_BYTES);
@@ -22,7 +24,7 @@ public final class ChecksumBuilder {
   public byte[] finish(byte[] tail) {
     byte[] buffer = blocks.finish(ChecksumTrailer.BYTES);
     long fileSize = blocks.covered() + buffer.length + tail.length;
-    new ChecksumTrailer(blocks.covered(), fileSize, ChecksumTrailer.crc(tail, 0, tail.length))
+    new ChecksumTrailer(blocks.covered(), fileSize, Crc.of(tail, 0, tail.length))
         .write(buffer, buffer.length - ChecksumTrailer.BYTES);
     return buffer;
   }

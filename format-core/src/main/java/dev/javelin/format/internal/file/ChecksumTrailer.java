@@ -1,8 +1,8 @@
 package dev.javelin.format.internal.file;
 
 import dev.javelin.format.error.CorruptDataException;
+import dev.javelin.format.internal.util.Crc;
 import dev.javelin.format.internal.util.LittleEndian;
-import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,16 +32,10 @@ record ChecksumTrailer(long covered, long fileSize, int tailCrc) {
     return (covered + BLOCK_BYTES - 1) / BLOCK_BYTES * Integer.BYTES;
   }
 
-  static int crc(byte[] bytes, int offset, int length) {
-    CRC32C crc = new CRC32C();
-    crc.update(bytes, offset, length);
-    return (int) crc.getValue();
-  }
-
   /** Parses {@link #BYTES} bytes. Returns null if they are something else. */
   static @Nullable ChecksumTrailer parse(byte[] bytes) {
     boolean named = LittleEndian.getLong(bytes, FIELD_BYTES + 4) == MAGIC;
-    boolean intact = LittleEndian.getInt(bytes, FIELD_BYTES) == crc(bytes, 0, FIELD_BYTES);
+    boolean intact = LittleEndian.getInt(bytes, FIELD_BYTES) == Crc.of(bytes, 0, FIELD_BYTES);
     if (named != intact) {
       throw new CorruptDataException("its checksum buffer is damaged");
     }
@@ -57,7 +51,7 @@ record ChecksumTrailer(long covered, long fileSize, int tailCrc) {
     LittleEndian.putLong(out, offset, covered);
     LittleEndian.putLong(out, offset + 8, fileSize);
     LittleEndian.putInt(out, offset + 16, tailCrc);
-    LittleEndian.putInt(out, offset + FIELD_BYTES, crc(out, offset, FIELD_BYTES));
+    LittleEndian.putInt(out, offset + FIELD_BYTES, Crc.of(out, offset, FIELD_BYTES));
     LittleEndian.putLong(out, offset + FIELD_BYTES + 4, MAGIC);
   }
 

@@ -2,6 +2,7 @@ package dev.javelin.format.internal.file;
 
 import dev.javelin.format.error.CorruptDataException;
 import dev.javelin.format.error.UnsupportedFeatureException;
+import dev.javelin.format.internal.util.Crc;
 import dev.javelin.format.internal.util.LittleEndian;
 import dev.javelin.format.storage.ReadableFile;
 import org.jspecify.annotations.Nullable;
@@ -142,7 +143,7 @@ final class Footer {
     if (trailer != null) {
       int start = (int) (trailer.end() - tailStart());
       if (trailer.end() != metadataStart
-          || ChecksumTrailer.crc(tail, start, tail.length - start) != trailer.tailCrc()) {
+          || Crc.of(tail, start, tail.length - start) != trailer.tailCrc()) {
         throw new CorruptDataException("its metadata does not match its checksum");
       }
     }

@@ -1,6 +1,6 @@
 package dev.javelin.format.internal.manifest;
 
-import java.util.zip.CRC32C;
+import dev.javelin.format.internal.util.Crc;
 
 /** The checksum that Javelin adds to manifests and deletion files, where Lance does not look. */
 final class Checksums {
@@ -10,8 +10,6 @@ final class Checksums {
   private Checksums() {}
 
   static int of(byte[] bytes, int from, int to) {
-    CRC32C crc = new CRC32C();
-    crc.update(bytes, from, to - from);
-    return (int) crc.getValue();
+    return Crc.of(bytes, from, to - from);
   }
 }

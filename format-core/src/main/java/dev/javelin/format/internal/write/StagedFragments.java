@@ -16,6 +16,7 @@ import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.manifest.TableLog;
 import dev.javelin.format.internal.proto.StagedProto;
 import dev.javelin.format.internal.schema.SchemaCodec;
+import dev.javelin.format.internal.util.Crc;
 import dev.javelin.format.internal.util.LittleEndian;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -24,7 +25,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,13 +59,13 @@ public record StagedFragments(
             .build()
             .toByteArray();
     byte[] bytes = Arrays.copyOf(message, message.length + Integer.BYTES);
-    LittleEndian.putInt(bytes, message.length, checksum(message, message.length));
+    LittleEndian.putInt(bytes, message.length, Crc.of(message, 0, message.length));
     return bytes;
   }
 
   public static StagedFragments fromBytes(byte[] bytes) {
     int length = bytes.length - Integer.BYTES;
-    if (length <= 0 || LittleEndian.getInt(bytes, length) != checksum(bytes, length)) {
+    if (length <= 0 || LittleEndian.getInt(bytes, length) != Crc.of(bytes, 0, length)) {
       throw damaged(null);
     }
     try {
@@ -200,12 +200,6 @@ public record StagedFragments(
     Set<String> paths = new HashSet<>();
     fragments.forEach(fragment -> fragment.files().forEach(file -> paths.add(file.path())));
     return paths;
-  }
-
-  private static int checksum(byte[] bytes, int length) {
-    CRC32C crc = new CRC32C();
-    crc.update(bytes, 0, length);
-    return (int) crc.getValue();
   }
 
   private static CorruptDataException damaged(@Nullable Exception cause) {

@@ -89,14 +89,8 @@ final class ArrayPage {
   }
 
   private ArrayEncoding bitmap(Column values, int first, int count) {
-    boolean[] nulls = requireNonNull(values.nulls());
-    ByteSink out = scratch.page.clear();
-    out.putZeros((count + 7) / 8);
-    byte[] bits = out.array();
-    for (int i = 0; i < count; i++) {
-      bits[i >>> 3] |= (byte) ((nulls[first + i] ? 0 : 1) << (i & 7));
-    }
-    return flat(1, buffer(out));
+    BitPacker.packValidity(requireNonNull(values.nulls()), first, count, scratch.page.clear());
+    return flat(1, buffer(scratch.page));
   }
 
   private ArrayEncoding lists(ListColumn lists, int first, int count) {
