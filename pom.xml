@@ -21,6 +21,7 @@
     <module>connector</module>
     <module>examples</module>
     <module>integration-tests</module>
+    <module>connector/spark3.5</module>
   </modules>
 
   <properties>
@@ -44,10 +45,11 @@
     <protobuf.version>4.33.5</protobuf.version>
     <lance.version>7.0.0</lance.version>
 
-    <!-- Most tests keep only one core busy. -->
-    <forkCount>2</forkCount>
-    <!-- Tests run most code once, so the optimizing compiler would cost more time than it saves. -->
-    <test.flags>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC</test.flags>
+    <!-- Most tests keep one core busy at most, and many wait for the disk or for other processes. -->
+    <forkCount>3</forkCount>
+    <!-- Tests run most code once, so the optimizing compiler would cost more time than it saves,
+         and verifying Spark's classes a tenth of all. The soaks and .ci/sparks have both. -->
+    <test.flags>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote</test.flags>
     <argLine>-Xmx3g ${test.flags} "@${maven.multiModuleProjectDirectory}/config/jvm.flags" -Djavelin.shared="${maven.multiModuleProjectDirectory}/../shared"</argLine>
   </properties>
 

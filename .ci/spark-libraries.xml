@@ -38,4 +38,84 @@
       <version>3.27.7</version>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <id>delta</id>
+      <activation>
+        <property>
+          <name>beside</name>
+          <value>delta</value>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>io.delta</groupId>
+          <artifactId>delta-spark_4.1_2.13</artifactId>
+          <version>4.4.1</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>iceberg</id>
+      <activation>
+        <property>
+          <name>beside</name>
+          <value>iceberg</value>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.iceberg</groupId>
+          <artifactId>iceberg-spark-runtime-4.1_2.13</artifactId>
+          <version>1.12.0</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <!-- Hive's client and server, and Glue's client. -->
+    <profile>
+      <id>metastores</id>
+      <activation>
+        <property>
+          <name>beside</name>
+          <value>metastores</value>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.spark</groupId>
+          <artifactId>spark-hive_${scala}</artifactId>
+          <version>${spark}</version>
+        </dependency>
+        <dependency>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>glue</artifactId>
+          <version>2.29.52</version>
+        </dependency>
+        <!-- The compile for Spark 3.5 uses this profile, and needs the core's optional libraries. -->
+        <dependency>
+          <groupId>org.apache.hadoop</groupId>
+          <artifactId>hadoop-azure</artifactId>
+          <version>3.4.2</version>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>com.google.cloud.bigdataoss</groupId>
+          <artifactId>util-hadoop</artifactId>
+          <version>4.0.4</version>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

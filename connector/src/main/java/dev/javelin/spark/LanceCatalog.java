@@ -2,6 +2,7 @@ package dev.javelin.spark;
 
 import dev.javelin.spark.internal.catalog.NamespaceCatalog;
 import dev.javelin.spark.internal.options.SessionSettings;
+import dev.javelin.spark.internal.options.WrongSpark;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /**
@@ -15,12 +16,13 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
  * <p>Table {@code shop.orders} is then {@code /data/shop/orders.lance}. A catalog with no root, or
  * with the name {@code lance}, also takes paths as table names. Spark creates and calls this class.
  */
-public final class LanceCatalog extends NamespaceCatalog {
+public class LanceCatalog extends NamespaceCatalog {
   /** Called by Spark. */
   public LanceCatalog() {}
 
   @Override
   public void initialize(String name, CaseInsensitiveStringMap options) {
+    WrongSpark.refuse();
     SessionSettings.requireExtension();
     super.initialize(name, options);
   }

@@ -53,7 +53,7 @@ class AlterTableTest extends SqlTest {
 
     assertRefused("ALTER TABLE t ADD COLUMNS (a INT, b INT NOT NULL)", "Add it as nullable");
     assertRefused("ALTER TABLE t ADD COLUMNS (a INT, _rowid INT)", "reserved");
-    assertRefused("ALTER TABLE t ALTER COLUMN n TYPE BIGINT", "Add a column of the new type");
+    assertRefused("ALTER TABLE t ALTER COLUMN n TYPE STRING", "Add a column of the new type");
     assertRefused("ALTER TABLE t DROP COLUMNS n, id", "primary key");
     assertRefused(
         "ALTER TABLE t SET TBLPROPERTIES (a = 1, 'v.arrow.fixed-size-list.size' = 1)", "has data");

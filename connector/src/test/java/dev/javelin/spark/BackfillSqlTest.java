@@ -143,7 +143,7 @@ class BackfillSqlTest extends SqlTest {
       assertThat(CALLS).hasValue(10);
       assertThat(joined.where("true").collectAsList()).hasSize(5);
       // From 4.1, Spark itself refreshes what was made from an altered table.
-      assertThat(CALLS).hasValueLessThanOrEqualTo(spark.version().startsWith("4.0") ? 10 : 15);
+      assertThat(CALLS).hasValueLessThanOrEqualTo(spark.version().compareTo("4.1") < 0 ? 10 : 15);
       sql("INSERT INTO t VALUES (1, 1)");
       assertThat(joined.count()).isEqualTo(6);
     } finally {

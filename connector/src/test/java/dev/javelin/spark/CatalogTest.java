@@ -19,7 +19,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
-import org.apache.spark.SparkRuntimeException;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -53,9 +52,7 @@ class CatalogTest extends SqlTest {
     assertRefused(
         AnalysisException.class, "CREATE TABLE ORDERS (x INT)", "TABLE_OR_VIEW_ALREADY_EXISTS");
     assertRefused(
-        SparkRuntimeException.class,
-        "INSERT INTO orders VALUES (5, 'too long')",
-        "EXCEED_LIMIT_LENGTH");
+        RuntimeException.class, "INSERT INTO orders VALUES (5, 'too long')", "EXCEED_LIMIT_LENGTH");
 
     sql("CALL create_tag('orders', 'v')");
     sql("CALL create_branch('orders', 'a/b')");
@@ -73,9 +70,9 @@ class CatalogTest extends SqlTest {
     sql("CREATE NAMESPACE ns");
     sql("CREATE TABLE t AS SELECT 1 AS id");
 
-    assertRefused(SparkRuntimeException.class, "CREATE TABLE u" + failing, "boom");
-    assertRefused(SparkRuntimeException.class, "CREATE TABLE ns.u" + failing, "boom");
-    assertRefused(SparkRuntimeException.class, "REPLACE TABLE t" + failing, "boom");
+    assertRefused(RuntimeException.class, "CREATE TABLE u" + failing, "boom");
+    assertRefused(RuntimeException.class, "CREATE TABLE ns.u" + failing, "boom");
+    assertRefused(RuntimeException.class, "REPLACE TABLE t" + failing, "boom");
 
     assertThat(sql("SHOW TABLES")).containsExactly("[,t,false]");
     assertThat(sql("SHOW TABLES IN ns")).isEmpty();
@@ -129,7 +126,7 @@ class CatalogTest extends SqlTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"`../x`", "`/data/x`", "`a$b`", "`file:x`", "` `"})
+  @ValueSource(strings = {"`../x`", "`a/b`", "`a$b`", "`file:x`", "` `"})
   void aNameCannotLeaveTheRoot(String name) {
     assertRefused("CREATE TABLE " + name + " (id INT)", "cannot name a table");
     assertRefused("SELECT * FROM " + name, "cannot name a table");
@@ -359,11 +356,6 @@ class CatalogTest extends SqlTest {
     sql("CREATE TABLE t (a INT, c CHAR(1))");
     sql("CALL create_branch('t', 'b')");
 
-    assertRefused(UnsupportedFeatureException.class, "CREATE TABLE u LIKE t", "CREATE TABLE LIKE");
-    assertRefused(
-        UnsupportedFeatureException.class,
-        "MERGE WITH SCHEMA EVOLUTION INTO t USING (SELECT 1 a, 2 b) s ON t.a = s.a WHEN MATCHED THEN DELETE",
-        "Add them with ALTER TABLE");
     assertRefused(
         UnsupportedFeatureException.class, "CREATE INDEX i ON t (a)", "CALL create_index");
     assertRefused(UnsupportedFeatureException.class, "DROP INDEX i ON t", "CALL drop_index");
@@ -414,11 +406,11 @@ class CatalogTest extends SqlTest {
       query("SELECT 2 AS a").write().format("lance").mode("append").saveAsTable("u");
       query("SELECT sum(a) AS b FROM u").write().format("lance").mode("overwrite").saveAsTable("u");
       assertRefused(
-          SparkRuntimeException.class,
+          RuntimeException.class,
           "REPLACE TABLE u USING lance AS SELECT raise_error('boom') || 'x' AS c",
           "boom");
       assertRefused(
-          SparkRuntimeException.class,
+          RuntimeException.class,
           "CREATE TABLE v USING lance AS SELECT raise_error('boom') || 'x' AS c",
           "boom");
       sql("CREATE TABLE v USING lance LOCATION '/data/db/u'");

@@ -5,7 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.javelin.format.internal.layout.ClusterKey;
 import dev.javelin.format.internal.layout.PartitionSpec;
+import dev.javelin.spark.internal.shim.Scala;
 import dev.javelin.spark.testing.StreamTest;
+import dev.javelin.spark.testing.TestSpark;
+import java.util.List;
+import org.apache.commons.lang3.reflect.MethodUtils;
 import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
@@ -35,9 +39,9 @@ class ClusterSqlTest extends StreamTest {
 
   @Test
   void writersStateTheClusteringOrThePartitionsOrNeither() {
-    rows("append").clusterBy("x").save(path("t"));
-    rows("append").clusterBy("x").saveAsTable("t");
-    assertThatThrownBy(() -> rows("append").clusterBy("id").save(path("t")))
+    clustered(rows("append"), "x").save(path("t"));
+    clustered(rows("append"), "x").saveAsTable("t");
+    assertThatThrownBy(() -> clustered(rows("append"), "id").save(path("t")))
         .hasMessageContaining("clustered by (x)");
 
     rows("overwrite").partitionBy("id").save(path("t"));
@@ -75,12 +79,25 @@ class ClusterSqlTest extends StreamTest {
   }
 
   private void drainIntoSink() throws Exception {
-    writer(stream(), "sink")
+    clustered(writer(stream(), "sink"), "id")
         .format("lance")
-        .clusterBy("id")
         .option("max_rows_per_file", 1)
         .start(path("u"))
         .awaitTermination();
+  }
+
+  private static <W> W clustered(W writer, String column) {
+    TestSpark.needsSpark4("clusterBy");
+    try {
+      if (writer instanceof DataFrameWriter) {
+        MethodUtils.invokeMethod(writer, "clusterBy", column, Scala.seq(List.of()));
+      } else {
+        MethodUtils.invokeMethod(writer, "clusterBy", Scala.seq(List.of(column)));
+      }
+      return writer;
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   private String copy(String name) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.javelin.format.error.InvalidInputException;
+import dev.javelin.format.internal.hadoop.StoreSettings;
 import dev.javelin.spark.testing.SqlTest;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -63,8 +64,10 @@ class CredentialsTest extends SqlTest {
     assertRefusedQuietly(() -> sql("ALTER TABLE t SET TBLPROPERTIES " + pair));
     assertRefusedQuietly(() -> sql("CREATE TABLE u (id INT) TBLPROPERTIES " + pair));
     assertRefusedQuietly(() -> sql("CREATE TABLE u (id INT) OPTIONS " + pair));
-    assertRefusedQuietly(() -> spark.read().format("lance").option(key, "hush").load(path));
-    assertRefusedQuietly(() -> spark.range(1).writeTo("t").option(key, "hush").append());
+    if (!StoreSettings.isOption(key)) {
+      assertRefusedQuietly(() -> spark.read().format("lance").option(key, "hush").load(path));
+      assertRefusedQuietly(() -> spark.range(1).writeTo("t").option(key, "hush").append());
+    }
 
     assertThat(log("t").versions()).containsExactly(1L);
     assertThat(log("u").versions()).isEmpty();

@@ -1,7 +1,6 @@
 package dev.javelin.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
@@ -14,6 +13,7 @@ import dev.javelin.format.error.MissingFileException;
 import dev.javelin.format.error.SchemaMismatchException;
 import dev.javelin.format.error.VersionNotFoundException;
 import dev.javelin.spark.testing.SqlTest;
+import dev.javelin.spark.testing.TestSpark;
 import java.io.IOException;
 import java.lang.reflect.Constructor;
 import java.nio.file.Files;
@@ -85,17 +85,17 @@ class ErrorsTest extends SqlTest {
         assertThat(manual)
             .contains(
                 "| `%s` | `%s` | %s |"
-                    .formatted(error.getCondition(), type.getSimpleName(), error.getSqlState()));
+                    .formatted(error.getErrorClass(), type.getSimpleName(), error.getSqlState()));
       }
     }
   }
 
   private void assertFails(
       String statement, Class<? extends LanceException> type, Map<String, String> fields) {
-    Throwable failure = catchThrowable(() -> sql(statement));
+    Throwable failure = TestSpark.failureOf(() -> sql(statement));
     assertThat(failure).as(statement).isExactlyInstanceOf(type);
     SparkRuntimeException sparks = (SparkRuntimeException) failure;
-    assertThat(sparks.getCondition()).isEqualTo(type.cast(failure).condition());
+    assertThat(sparks.getErrorClass()).isEqualTo(type.cast(failure).condition());
     assertThat(sparks.getMessageParameters()).isEqualTo(fields);
   }
 }

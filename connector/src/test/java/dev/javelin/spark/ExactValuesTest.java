@@ -9,6 +9,7 @@ import dev.javelin.format.testing.Rows;
 import dev.javelin.spark.testing.SqlTest;
 import java.math.BigDecimal;
 import java.util.List;
+import org.apache.spark.sql.streaming.StreamingQuery;
 import org.junit.jupiter.api.Test;
 
 /** A value is stored and compared as it is, or refused. */
@@ -87,7 +88,7 @@ class ExactValuesTest extends SqlTest {
   }
 
   @Test
-  void nanosecondsAreRefusedByEveryReaderUntilThePropertyRoundsThem() {
+  void nanosecondsAreRefusedByEveryReaderUntilThePropertyRoundsThem() throws Exception {
     reference("t")
         .create(
             "2.2",
@@ -107,6 +108,19 @@ class ExactValuesTest extends SqlTest {
 
     sql("ALTER TABLE t SET TBLPROPERTIES (round_nanoseconds = true)");
     sources.forEach(source -> assertThat(sql(spans + source).get(0)).contains("00.000001'"));
+    StreamingQuery feed =
+        spark
+            .readStream()
+            .option("readChangeFeed", true)
+            .table("t")
+            .selectExpr("string(s.spans[0])")
+            .writeStream()
+            .format("memory")
+            .queryName("spans")
+            .start();
+    feed.processAllAvailable();
+    feed.stop();
+    assertThat(sql("TABLE spans")).singleElement().asString().contains("00.000001'");
   }
 
   @Test

@@ -5,6 +5,7 @@ import static org.apache.spark.sql.functions.expr;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.javelin.spark.testing.PathTest;
+import dev.javelin.spark.testing.TestSpark;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
@@ -13,6 +14,8 @@ import org.junit.jupiter.api.Test;
 
 /** Each filter must give Spark's own rows, and be pushed down exactly when that is safe. */
 class FilterPushdownTest extends PathTest {
+  private static final String COLLATE = " COLLATE UTF8_LCASE";
+
   private static final String ROWS =
       """
       SELECT *, s COLLATE UTF8_LCASE AS folded, CAST(at AS TIMESTAMP_NTZ) AS wall, date(at) AS day,
@@ -29,7 +32,8 @@ class FilterPushdownTest extends PathTest {
         (4, 4, NULL, NULL, 5, TIMESTAMP'1582-10-15 00:00:00'),
         (5, 0, -2.5D, '\uFFFD', 5, TIMESTAMP'1970-01-01 00:00:00')
         AS t(id, n, x, s, price, at)
-      """;
+      """
+          .replace(COLLATE, TestSpark.isSpark4() ? COLLATE : "");
 
   private static final List<String> PUSHED =
       List.of(
@@ -106,6 +110,9 @@ class FilterPushdownTest extends PathTest {
     save(memory.coalesce(1), "error", "max_rows_per_file", "2");
 
     for (String filter : Stream.concat(PUSHED.stream(), LEFT_TO_SPARK.stream()).toList()) {
+      if (!TestSpark.isSpark4() && filter.matches(".*(fold|COLLATE).*")) {
+        continue; // Spark 3.5 has no collations.
+      }
       Dataset<Row> stored = load().where(filter).select("id");
       assertThat(sortedRows(stored))
           .as(filter)

@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.javelin.format.error.CommitConflictException;
 import dev.javelin.format.table.LanceTable;
 import dev.javelin.format.testing.Rows;
+import dev.javelin.format.testing.Soak;
+import dev.javelin.spark.internal.shim.Scala;
 import dev.javelin.spark.testing.SqlTest;
 import java.nio.file.Files;
 import java.util.List;
@@ -27,7 +29,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import scala.collection.immutable.Seq;
-import scala.jdk.javaapi.CollectionConverters;
 
 /** In each race, the rival commits when the statement first calls {@code pause}. */
 class IsolationTest extends SqlTest {
@@ -87,6 +88,7 @@ class IsolationTest extends SqlTest {
           INSERT OVERWRITE t SELECT pause(id), 1 FROM range(1) | INSERT INTO t VALUES (3, 3) | lands | 0:1
           REPLACE TABLE t AS SELECT pause(id) id, n FROM t | DELETE FROM t WHERE id = 2 | fails | 0:0 1:1
           """)
+  @Soak.OneIn(3)
   void statementsConflictWithWhatChangedTheirReads(
       String statement, String rival, String outcome, String rows) {
     create("");
@@ -258,13 +260,10 @@ class IsolationTest extends SqlTest {
             if (plan.exists(node -> node instanceof DataSourceV2ScanRelation)) {
               runRival();
             }
-            return CollectionConverters.asScala(List.<SparkPlan>of()).toList();
+            return Scala.seq(List.of());
           }
         };
-    var classic = (org.apache.spark.sql.classic.SparkSession) spark;
-    classic
-        .experimental()
-        .extraStrategies_$eq(CollectionConverters.asScala(List.of(pause)).toList());
+    spark.experimental().extraStrategies_$eq(Scala.seq(List.of(pause)));
     sql("CACHE TABLE t");
     race("INSERT INTO t VALUES (3, 3)");
 

@@ -1,8 +1,8 @@
 package dev.javelin.spark;
 
+import static dev.javelin.spark.internal.shim.Scala.asJava;
 import static dev.javelin.spark.testing.TestSpark.rows;
 import static org.assertj.core.api.Assertions.assertThat;
-import static scala.jdk.javaapi.CollectionConverters.asJava;
 
 import dev.javelin.spark.testing.SqlTest;
 import java.util.List;

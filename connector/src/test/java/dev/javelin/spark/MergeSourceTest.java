@@ -3,6 +3,7 @@ package dev.javelin.spark;
 import static org.apache.spark.sql.functions.udf;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.javelin.spark.internal.shim.Scala;
 import dev.javelin.spark.testing.SqlTest;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
@@ -16,7 +17,6 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import scala.jdk.javaapi.CollectionConverters;
 
 /** Each run of the source gives 40 new keys, and {@code lose} drops all shuffled data once. */
 class MergeSourceTest extends SqlTest {
@@ -35,7 +35,7 @@ class MergeSourceTest extends SqlTest {
         id -> {
           if (!LOST.getAndSet(true)) {
             var outputs = (MapOutputTrackerMaster) SparkEnv.get().mapOutputTracker();
-            for (Object shuffle : CollectionConverters.asJava(outputs.shuffleStatuses()).keySet()) {
+            for (Object shuffle : Scala.asJava(outputs.shuffleStatuses()).keySet()) {
               outputs.unregisterAllMapAndMergeOutput((Integer) shuffle);
             }
           }

@@ -3,6 +3,7 @@ package dev.javelin.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.javelin.format.error.StorageException;
+import dev.javelin.format.internal.hadoop.StoreSettings;
 import dev.javelin.format.internal.option.Options;
 import dev.javelin.spark.internal.catalog.NamespaceCatalog;
 import dev.javelin.spark.internal.name.Catalogs;
@@ -15,6 +16,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
@@ -51,7 +53,8 @@ class NamespaceTest extends SqlTest {
       return new Directory(
           new Address(
               options.text("root").orElseThrow(),
-              Map.of("fs.abfs.impl", Counted.class.getName(), "fs.abfs.secret", SECRET)));
+              StoreSettings.of(
+                  Map.of("fs.abfs.impl", Counted.class.getName(), "fs.abfs.secret", SECRET))));
     }
   }
 
@@ -72,6 +75,7 @@ class NamespaceTest extends SqlTest {
 
   @Test
   void aStatementResolvesANameOnce() throws Exception {
+    List<String> listings = List.of("list __manifest", "list t.lance", "list t.lance");
     for (String statement :
         List.of(
             "INSERT INTO t VALUES (1, 'a')",
@@ -80,10 +84,10 @@ class NamespaceTest extends SqlTest {
             "INSERT INTO t BY NAME SELECT 1 AS id",
             "INSERT INTO t BY NAME SELECT id FROM t",
             "INSERT INTO t (id, s) SELECT * FROM far.t WHERE id IN (SELECT id FROM t)")) {
-      // The registry, the name's letter case, and the latest version.
+      // The registry, the name's letter case, and the latest version, whose bytes may be at hand.
       assertThat(requestsToAnalyze(statement))
           .as(statement)
-          .containsExactly("list __manifest", "list t.lance", "list t.lance", "read t.lance");
+          .isIn(listings, Stream.concat(listings.stream(), Stream.of("read t.lance")).toList());
     }
   }
 

@@ -7,10 +7,12 @@ import org.junit.jupiter.api.Test;
 class PackageOrderTest {
   private static final List<String> ORDER =
       List.of(
+          "extensions",
           "internal.extension",
           "",
           "internal.catalog",
           "internal.namespace",
+          "internal.statement",
           "internal.procedure",
           "internal.search",
           "internal.fetch",

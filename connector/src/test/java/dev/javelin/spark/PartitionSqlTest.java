@@ -6,13 +6,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.javelin.format.internal.layout.PartitionSpec;
 import dev.javelin.format.internal.manifest.Fragment;
 import dev.javelin.format.testing.Rows;
+import dev.javelin.spark.internal.extension.LanceExtensions;
 import dev.javelin.spark.testing.StreamTest;
+import dev.javelin.spark.testing.TestSpark;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
@@ -59,14 +62,10 @@ class PartitionSqlTest extends StreamTest {
 
   @Test
   void partitionByOutlastsAnotherExtensionsLookAtTheTarget() {
-    SparkSession extended =
-        SparkSession.builder()
-            .withExtensions(
-                extensions -> {
-                  extensions.injectCheckRule(session -> PartitionSqlTest::lookAtTarget);
-                  return BoxedUnit.UNIT;
-                })
-            .create();
+    SparkSessionExtensions extensions = new SparkSessionExtensions();
+    extensions.injectCheckRule(session -> PartitionSqlTest::lookAtTarget);
+    new LanceExtensions().apply(extensions);
+    SparkSession extended = TestSpark.sessionWith(extensions);
     try {
       SparkSession.setActiveSession(extended);
       extended

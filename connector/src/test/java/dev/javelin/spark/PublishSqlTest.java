@@ -50,11 +50,26 @@ class PublishSqlTest extends SqlTest {
         TableExistsException.class, "CALL clone('%soriginal', '%<sdeep')".formatted(in), "exists");
     assertRefused("DROP TABLE %soriginal".formatted(in), "its shallow clone");
     assertThat(sql("SELECT id FROM %sshallow".formatted(in))).containsExactly("[1]");
-    sql("DROP TABLE %sshallow".formatted(in));
+    sql("ALTER TABLE %sshallow RENAME TO moved".formatted(in));
+    assertRefused("DROP TABLE %soriginal".formatted(in), "its shallow clone");
+    assertThat(sql("SELECT id FROM %smoved".formatted(in))).containsExactly("[1]");
+    sql("DROP TABLE %smoved".formatted(in));
     sql("DROP TABLE %soriginal".formatted(in));
 
     assertThat(sql("SELECT id FROM %sdeep".formatted(in))).containsExactly("[1]");
     sql("DROP TABLE %sdeep".formatted(in));
+  }
+
+  @Test
+  void aBranchIsFreeOnceItsShallowCloneIsDropped() {
+    sql("CREATE TABLE t USING lance AS SELECT 1 AS id");
+    sql("CALL create_branch('t', 'audit')");
+    sql("CALL clone('t.branch_audit', 'trial')");
+    assertRefused("CALL drop_branch('t', 'audit')", "clone-");
+
+    sql("DROP TABLE trial");
+
+    assertThat(sql("CALL drop_branch('t', 'audit')")).containsExactly("[audit]");
   }
 
   @Test

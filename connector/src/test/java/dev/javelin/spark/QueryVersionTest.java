@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.javelin.format.table.Filter;
 import dev.javelin.format.table.LanceTable;
+import dev.javelin.spark.internal.shim.Scala;
 import dev.javelin.spark.testing.SqlTest;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -21,7 +22,6 @@ import org.apache.spark.sql.types.DataTypes;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import scala.jdk.javaapi.CollectionConverters;
 
 /** Which version a query reads, beside commits and Spark's cache. */
 class QueryVersionTest extends SqlTest {
@@ -186,9 +186,7 @@ class QueryVersionTest extends SqlTest {
             return plan;
           }
         };
-    spark
-        .experimental()
-        .extraOptimizations_$eq(CollectionConverters.asScala(List.of(commit)).toList());
+    spark.experimental().extraOptimizations_$eq(Scala.seq(List.of(commit)));
   }
 
   private Dataset<Row> load() {

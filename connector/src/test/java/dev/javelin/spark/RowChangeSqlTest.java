@@ -10,7 +10,10 @@ import dev.javelin.format.internal.manifest.Fragment;
 import dev.javelin.format.table.Filter;
 import dev.javelin.format.table.LanceTable;
 import dev.javelin.format.testing.Rows;
+import dev.javelin.format.testing.Soak;
+import dev.javelin.spark.internal.shim.Scala;
 import dev.javelin.spark.testing.SqlTest;
+import dev.javelin.spark.testing.TestSpark;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,7 +30,6 @@ import org.apache.spark.sql.types.DataTypes;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import scala.jdk.javaapi.CollectionConverters;
 
 class RowChangeSqlTest extends SqlTest {
   private static final String UPSERT =
@@ -37,8 +39,9 @@ class RowChangeSqlTest extends SqlTest {
 
   @ParameterizedTest
   @CsvSource({"_rowid,STRING,rows", "_rowaddr,STRING,columns", "_rowid,VARCHAR(9),overlay"})
+  @Soak.OneIn(3)
   void statementsFindRowsByMetadataColumns(String key, String type, String mode) {
-    boolean limited = spark.version().startsWith("4.0"); // See docs/updates.md.
+    boolean limited = spark.version().compareTo("4.1") < 0; // See docs/updates.md.
     sql(
         "CREATE TABLE t (id INT, v %s) TBLPROPERTIES (enable_stable_row_ids = true, 'javelin.update_mode' = '%s')"
             .formatted(limited ? "STRING" : type, mode));
@@ -73,16 +76,15 @@ class RowChangeSqlTest extends SqlTest {
   void eachStatementIsOneCommitInTheChosenMode(String mode, String metric, boolean stable) {
     create("'javelin.update_mode' = '%s', enable_stable_row_ids = %s".formatted(mode, stable));
 
-    assertThat(metrics("UPDATE t SET n = n + 10 WHERE id % 2 = 1")).isEqualTo(Map.of(metric, 3L));
-    assertThat(metrics("DELETE FROM t WHERE id % 4 = 0")).isEqualTo(Map.of("rowsDeleted", 2L));
-    assertThat(
-            metrics(
-                "MERGE INTO t USING (SELECT * FROM VALUES (1, 'a'), (2, 'b'), (3, 'c'), (9, 'd') v(id, name))"
-                    + " s ON t.id = s.id WHEN MATCHED AND s.id = 1 THEN UPDATE SET name = s.name"
-                    + " WHEN MATCHED AND s.id = 2 THEN DELETE WHEN MATCHED THEN UPDATE SET n = NULL"
-                    + " WHEN NOT MATCHED THEN INSERT (id, name) VALUES (s.id, s.name)"
-                    + " WHEN NOT MATCHED BY SOURCE THEN UPDATE SET n = -1"))
-        .isEqualTo(Map.of(metric, 3L, "rowsDeleted", 1L, "rowsInserted", 1L));
+    assertMetrics("UPDATE t SET n = n + 10 WHERE id % 2 = 1", Map.of(metric, 3L));
+    assertMetrics("DELETE FROM t WHERE id % 4 = 0", Map.of("rowsDeleted", 2L));
+    assertMetrics(
+        "MERGE INTO t USING (SELECT * FROM VALUES (1, 'a'), (2, 'b'), (3, 'c'), (9, 'd') v(id, name))"
+            + " s ON t.id = s.id WHEN MATCHED AND s.id = 1 THEN UPDATE SET name = s.name"
+            + " WHEN MATCHED AND s.id = 2 THEN DELETE WHEN MATCHED THEN UPDATE SET n = NULL"
+            + " WHEN NOT MATCHED THEN INSERT (id, name) VALUES (s.id, s.name)"
+            + " WHEN NOT MATCHED BY SOURCE THEN UPDATE SET n = -1",
+        Map.of(metric, 3L, "rowsDeleted", 1L, "rowsInserted", 1L));
 
     assertThat(sql("SELECT * FROM t"))
         .containsExactly("[1,11,a]", "[3,null,v3]", "[5,-1,v5]", "[9,null,d]");
@@ -101,7 +103,7 @@ class RowChangeSqlTest extends SqlTest {
   void theSessionsModeBeatsTheTablesAndBadOnesAreRefused() {
     create("'javelin.update_mode' = 'rows'");
     sql("SET javelin.update_mode = OVERLAY");
-    assertThat(metrics("UPDATE t SET n = n WHERE _rowid = 1")).containsOnlyKeys("updatedAsOverlay");
+    assertMetrics("UPDATE t SET n = n WHERE _rowid = 1", Map.of("updatedAsOverlay", 1L));
 
     sql("SET javelin.update_mode = cells");
     assertRefused("UPDATE t SET n = 0", "cells");
@@ -126,8 +128,8 @@ class RowChangeSqlTest extends SqlTest {
     spark.conf().set("spark.sql.files.maxPartitionBytes", "64k");
     assertThat(query("SELECT name FROM t").rdd().getNumPartitions()).isGreaterThan(1);
 
-    assertThat(metrics("UPDATE t SET id = -id WHERE length(name) > 0"))
-        .isEqualTo(Map.of("updatedAsColumns", 100_000L));
+    assertMetrics(
+        "UPDATE t SET id = -id WHERE length(name) > 0", Map.of("updatedAsColumns", 100_000L));
     sql("DELETE FROM t WHERE -id IN (SELECT id * 2 FROM range(50000))");
 
     assertThat(sql("SELECT count(*), sum(id + _rowaddr) FROM t")).containsExactly("[50000,0]");
@@ -274,7 +276,9 @@ class RowChangeSqlTest extends SqlTest {
         };
     spark.udf().register("failing", failing, DataTypes.LongType);
     assertRefused(
-        SparkException.class, "UPDATE t SET n = failing(id) WHERE id % 3 = 0", "no value");
+        TestSpark.isSpark4() ? SparkException.class : IllegalStateException.class,
+        "UPDATE t SET n = failing(id) WHERE id % 3 = 0",
+        "no value");
 
     assertThat(files("")).isEqualTo(before);
   }
@@ -295,6 +299,11 @@ class RowChangeSqlTest extends SqlTest {
     }
   }
 
+  /** Spark 3.5 takes no metrics from a write's driver. */
+  private void assertMetrics(String statement, Map<String, Long> expected) {
+    assertThat(metrics(statement)).isEqualTo(TestSpark.isSpark4() ? expected : Map.of());
+  }
+
   /** Runs a statement, and gives those of our metrics that are not zero. */
   private Map<String, Long> metrics(String statement) {
     SparkPlan write =
@@ -302,8 +311,7 @@ class RowChangeSqlTest extends SqlTest {
             .commandPhysicalPlan();
     SparkPlan executed = write instanceof AdaptiveSparkPlanExec plan ? plan.executedPlan() : write;
     Map<String, Long> values = new TreeMap<>();
-    CollectionConverters.asJava(executed.metrics())
-        .forEach((name, metric) -> values.put(name, metric.value()));
+    Scala.asJava(executed.metrics()).forEach((name, metric) -> values.put(name, metric.value()));
     values.entrySet().removeIf(m -> m.getValue() == 0 || !m.getKey().matches("(rows|updatedAs).*"));
     return values;
   }

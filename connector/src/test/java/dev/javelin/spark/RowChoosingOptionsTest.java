@@ -3,7 +3,6 @@ package dev.javelin.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.javelin.format.error.UnsupportedFeatureException;
 import dev.javelin.spark.testing.SqlTest;
 import dev.javelin.spark.testing.TestSpark;
 import java.util.List;
@@ -32,16 +31,13 @@ class RowChoosingOptionsTest extends SqlTest {
             "as_of",
             "snapshotId",
             "end-snapshot-id",
-            "start-timestamp",
             "filter",
             "limit",
             "full_text_query",
             "readChangeData",
             "modifiedAfter",
             "pathGlobFilter",
-            "startingVersion",
-            "startingTimestamp",
-            "stream-from-timestamp")) {
+            "fromVersion")) {
       assertThatThrownBy(() -> spark.read().format("lance").option(key, "1").load(path).count())
           .hasMessageContaining(key);
       assertThatThrownBy(() -> spark.read().option(key, "1").table("t").count())
@@ -100,16 +96,15 @@ class RowChoosingOptionsTest extends SqlTest {
   }
 
   @Test
-  void aMergeThatDeltasSettingWouldWidenIsRefused() {
+  void aMergeAddsColumnsUnderDeltasSetting() {
     sql("SET spark.databricks.delta.schema.autoMerge.enabled = true");
     String merge =
         "MERGE INTO t USING (SELECT 3 AS id, 'wed' AS DAY %s) s ON t.id = s.id WHEN NOT MATCHED THEN INSERT *";
 
-    assertRefused(
-        UnsupportedFeatureException.class, merge.formatted(", 9 AS extra"), "lacks 'extra'");
     sql(merge.formatted(""));
+    sql(merge.formatted(", 9 AS extra").replace("3 AS id", "30 AS id"));
 
-    assertThat(sql("SELECT id FROM t")).containsExactly("[1]", "[3]");
+    assertThat(sql("SELECT id, extra FROM t")).containsExactly("[1,null]", "[3,null]", "[30,9]");
   }
 
   @Test

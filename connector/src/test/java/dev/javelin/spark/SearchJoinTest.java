@@ -112,10 +112,12 @@ class SearchJoinTest extends SqlTest {
 
   @Test
   void aQueryOfAnotherLengthFails() {
-    assertThatThrownBy(() -> sql("FROM q, LATERAL vector_search('points', array(q.id))"))
+    assertThatThrownBy(() -> sql("SELECT * FROM q, LATERAL vector_search('points', array(q.id))"))
         .hasMessageContaining("has 1 values");
-    assertRefused("FROM q, LATERAL vector_search('points', q.id)", "must be an array of numbers");
-    assertRefused("FROM q, LATERAL vector_search('points', q.v, k => q.id)", "must be a constant");
+    assertRefused(
+        "SELECT * FROM q, LATERAL vector_search('points', q.id)", "must be an array of numbers");
+    assertRefused(
+        "SELECT * FROM q, LATERAL vector_search('points', q.v, k => q.id)", "must be a constant");
   }
 
   @Test
@@ -124,7 +126,7 @@ class SearchJoinTest extends SqlTest {
     String many =
         "SELECT n.id FROM range(1e5) q, LATERAL vector_search('points', array(q.id, 1), k => 500) n";
 
-    assertThat(sql(join.formatted("FROM vector_search('points', array(1, 1))")).get(0))
+    assertThat(sql(join.formatted("SELECT * FROM vector_search('points', array(1, 1))")).get(0))
         .contains("BroadcastHashJoin");
     assertThat(sql(join.formatted(many)).get(0)).doesNotContain("Broadcast");
   }

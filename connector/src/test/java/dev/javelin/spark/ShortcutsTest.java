@@ -6,8 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.javelin.format.testing.ReferenceTable;
 import dev.javelin.format.testing.Rows;
+import dev.javelin.format.testing.Soak;
+import dev.javelin.spark.internal.shim.Scala;
 import dev.javelin.spark.internal.version.TableRef;
 import dev.javelin.spark.testing.PathTest;
+import dev.javelin.spark.testing.TestSpark;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -24,7 +27,6 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import scala.jdk.javaapi.CollectionConverters;
 
 /** Each shortcut of a scan saves reading, and none changes a row. */
 class ShortcutsTest extends PathTest {
@@ -50,6 +52,7 @@ class ShortcutsTest extends PathTest {
   }
 
   @Test
+  @Soak.Sampled
   void rowsAreTheSameWithEveryShortcutOnAndOff() {
     save(
         range(
@@ -84,7 +87,8 @@ class ShortcutsTest extends PathTest {
     assertSame("SELECT max(id) FROM t WHERE few = 3", "PushedAggregates");
     assertSame("SELECT count(*) FROM t WHERE few = 3", "PushedAggregates");
     for (String order :
-        List.of(
+        Soak.oneIn(
+            2,
             "id DESC",
             "few DESC, id",
             "few, id DESC",
@@ -98,7 +102,7 @@ class ShortcutsTest extends PathTest {
     }
     assertSame("SELECT id FROM t WHERE id < 15 ORDER BY few DESC, id LIMIT 99", "PushedTopN");
     assertSame("SELECT id FROM t LIMIT 3", "PushedLimit");
-    for (String key : List.of("few", "text", "wide", "day", "moment")) {
+    for (String key : Soak.oneIn(2, "few", "wide", "text", "moment", "day")) {
       assertSame(
           ("SELECT /*+ BROADCAST(b) */ count(*), sum(a.id) FROM t a JOIN t b ON a.%1$s = b.%1$s"
                   + " WHERE b.id + 1 IN (14, 23, 20001, 33333)")
@@ -132,6 +136,7 @@ class ShortcutsTest extends PathTest {
 
   @Test
   void ordersThatAreNotTheStoredOneStayWithSpark() {
+    TestSpark.needsSpark4("collations");
     save(
         range(0, 4, 1, "id", "collate(elt(int(id) + 1, 'a', 'B', 'c', 'D'), 'UTF8_LCASE') s"),
         "append");
@@ -148,11 +153,13 @@ class ShortcutsTest extends PathTest {
     save(spark.table("source").limit(0), "append");
     Dataset<Row> insert = spark.sql("INSERT INTO lance.`" + path() + "` SELECT * FROM source");
     long stored = log().store().list("data").stream().mapToLong(file -> file.size()).sum();
-    assertThat(metrics(((CommandResultExec) plan(insert)).commandPhysicalPlan()))
-        .containsEntry("rowsWritten", 400_000L)
-        .containsEntry("fragmentsWritten", 4L)
-        .containsEntry("storeRequests", 4L)
-        .containsEntry("fileBytesWritten", stored);
+    if (TestSpark.isSpark4()) { // Spark 3.5 takes no metrics from a write's driver.
+      assertThat(metrics(((CommandResultExec) plan(insert)).commandPhysicalPlan()))
+          .containsEntry("rowsWritten", 400_000L)
+          .containsEntry("fragmentsWritten", 4L)
+          .containsEntry("storeRequests", 4L)
+          .containsEntry("fileBytesWritten", stored);
+    }
 
     load().createOrReplaceTempView("t");
     assertThat(scanMetrics("SELECT sum(id), bit_xor(noise) FROM t").get("fileBytesRead"))
@@ -226,7 +233,7 @@ class ShortcutsTest extends PathTest {
 
   private static List<BatchScanExec> scans(Dataset<Row> query) {
     List<BatchScanExec> scans = new ArrayList<>();
-    for (SparkPlan leaf : CollectionConverters.asJava(plan(query).collectLeaves())) {
+    for (SparkPlan leaf : Scala.asJava(plan(query).collectLeaves())) {
       if (leaf instanceof BatchScanExec scan) {
         scans.add(scan);
       }
@@ -240,8 +247,7 @@ class ShortcutsTest extends PathTest {
 
   private static Map<String, Long> metrics(SparkPlan node) {
     Map<String, Long> values = new HashMap<>();
-    CollectionConverters.asJava(node.metrics())
-        .forEach((name, metric) -> values.put(name, metric.value()));
+    Scala.asJava(node.metrics()).forEach((name, metric) -> values.put(name, metric.value()));
     return values;
   }
 }

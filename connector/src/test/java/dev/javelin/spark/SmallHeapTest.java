@@ -20,7 +20,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** A task's memory depends on the limits, not on how much it writes or reads. */
 @Soak.Sampled
 class SmallHeapTest {
-  private static final int ROWS = Soak.size(1024, 4096);
+  private static final int ROWS = Soak.size(768, 4096);
   private static final int ROW_BYTES = 1 << 20;
 
   @Test

@@ -10,6 +10,7 @@ import dev.javelin.format.internal.schema.LogicalType;
 import dev.javelin.format.testing.ReferenceTable;
 import dev.javelin.spark.internal.convert.SparkTypes;
 import dev.javelin.spark.testing.PathTest;
+import dev.javelin.spark.testing.TestSpark;
 import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -46,7 +47,7 @@ class SparkTypesRoundTripTest extends PathTest {
           "-1234567890123456789012345678.0123456789BD",
           "'text'",
           "X'00FF'",
-          "'Fig' COLLATE UNICODE_CI",
+          TestSpark.isSpark4() ? "'Fig' COLLATE UNICODE_CI" : "'Fig'",
           "DATE'0001-01-01'",
           "TIMESTAMP'9999-12-31 23:59:59.999999'",
           "TIMESTAMP_NTZ'1901-01-01 00:00:00.000001'",
@@ -54,7 +55,7 @@ class SparkTypesRoundTripTest extends PathTest {
           "INTERVAL '3-4' YEAR TO MONTH",
           "INTERVAL '5:06' HOUR TO MINUTE",
           "INTERVAL '1 02:03:04.000005' DAY TO SECOND",
-          "parse_json('{\"a\": [1, 2.5]}')",
+          TestSpark.isSpark4() ? "parse_json('{\"a\": [1, 2.5]}')" : "''",
           "NULL");
 
   @ParameterizedTest
@@ -78,6 +79,7 @@ class SparkTypesRoundTripTest extends PathTest {
 
   @Test
   void charAndVarcharKeepTheirLengths() {
+    TestSpark.needsSpark4("CHAR columns in a query");
     spark.conf().set("spark.sql.preserveCharVarcharTypeInfo", "true");
     save(
         spark.sql("SELECT CAST('ab' AS CHAR(4)) AS c, array(CAST('ab' AS VARCHAR(3))) AS v"),

@@ -13,7 +13,6 @@ import java.util.Map;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.connector.catalog.Identifier;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -207,14 +206,6 @@ class SqlHistoryTest extends SqlTest {
   }
 
   @Test
-  void aProcedureDescribesItsArguments() {
-    assertThat(
-            new LanceCatalog().loadProcedure(Identifier.of(new String[0], "restore")).description())
-        .contains(
-            "table STRING (required): ", "version BIGINT: The number or tag", "branch STRING: ");
-  }
-
-  @Test
   void indexesAreBuiltExtendedAndDropped() {
     assertThat(sql("CALL create_index('t', 'id')")).containsExactly("[id_idx,2]");
     sql("INSERT INTO t VALUES (3, NULL)");
@@ -244,13 +235,13 @@ class SqlHistoryTest extends SqlTest {
 
   @Test
   void aCallTakesParametersAndCanBeExplained() {
+    spark.sql(
+        "CALL create_tag(table => :t, name => :n)", Map.<String, Object>of("t", "t", "n", "b"));
+    assertThat(sql("SELECT name FROM t.tags")).containsExactly("[b]");
+
     assertThat(sql("EXPLAIN CALL create_tag('t', 'a')").get(0))
         .contains("create_tag")
         .doesNotContain("Error");
-    assertThat(sql("SELECT * FROM t.tags")).isEmpty();
-
-    spark.sql(
-        "CALL create_tag(table => :t, name => :n)", Map.<String, Object>of("t", "t", "n", "b"));
     assertThat(sql("SELECT name FROM t.tags")).containsExactly("[b]");
   }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.error.UnsupportedFeatureException;
 import dev.javelin.spark.testing.StreamTest;
+import dev.javelin.spark.testing.TestSpark;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -227,6 +228,7 @@ class StreamSourceTest extends StreamTest {
 
   @Test
   void metadataColumnsAreSelectedAndFiltered() throws Exception {
+    TestSpark.needsSpark4("metadata columns in a stream");
     append(5, 7);
     append(7, 8);
 
@@ -254,6 +256,12 @@ class StreamSourceTest extends StreamTest {
         .hasMessageContaining("There is no Lance table");
     append(1, 2);
 
+    assertThat(drain(reader().schema("id BIGINT").load(path("t")), "b")).containsExactly("[1]");
+    if (!TestSpark.isSpark4()) {
+      assertThatThrownBy(() -> reader().schema("note STRING").load(path("t")))
+          .hasMessageContaining("Leave out schema(...)");
+      return;
+    }
     assertThat(drain(reader().schema("note STRING, id BIGINT").load(path("t")), "c"))
         .containsExactly("[null,1]");
   }
@@ -266,7 +274,7 @@ class StreamSourceTest extends StreamTest {
     assertRefused(stream("startingVersion=9"), "b", "whose latest version is 1");
     assertRefused(stream("versionAsOf=1"), "d", "Give startingVersion");
     assertThatThrownBy(() -> spark.read().option("readChangeFeed", true).table("t").collect())
-        .hasMessageContaining("lance_changes");
+        .hasMessageContaining("needs one start");
 
     Files.createDirectories(folder.resolve("e/sources/0"));
     Files.write(folder.resolve("e/sources/0/start.json"), List.of("{\"version\":2}"));

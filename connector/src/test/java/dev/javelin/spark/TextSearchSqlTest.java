@@ -129,7 +129,12 @@ class TextSearchSqlTest extends SqlTest {
     assertThat(
             sql("SELECT id FROM search('docs', 'dog', filter => \"NOT lance_match(body, 'cat')\")"))
         .containsExactly("[6]");
-    assertThat(plan("FROM hybrid_search('docs', array(1), 'cat')")).contains("words");
+    assertThat(plan("SELECT * FROM hybrid_search('docs', array(1), 'cat')")).contains("words");
+    assertThat(
+            sql(
+                "FROM hybrid_search('docs', array(1), SEARCH_QUERY => 'cat', candidate_count => 1)"))
+        .isEqualTo(sql("FROM hybrid_search('docs', array(1), 'cat', candidates => 1)"))
+        .hasSizeBetween(1, 2);
   }
 
   @Test

@@ -60,7 +60,9 @@ class VectorSearchTest extends SqlTest {
     assertThat(
             sql("SELECT count(DISTINCT id) FROM vector_search('points', array(0, 0), k => 9999)"))
         .containsExactly("[2000]");
-    assertThat(query("FROM vector_search('points', array(0, 0), with_row_id => true)").columns())
+    assertThat(
+            query("SELECT * FROM vector_search('points', array(0, 0), with_row_id => true)")
+                .columns())
         .containsExactly("id", "name", "s", "v", "_rowid", "_distance");
     assertThat(
             sql(
@@ -78,12 +80,12 @@ class VectorSearchTest extends SqlTest {
         "CREATE TEMPORARY VIEW near AS SELECT id FROM vector_search('points', array(3, 3), k => 1)");
     sql("DELETE FROM points WHERE id = 3");
 
-    assertThat(sql("FROM near")).containsExactly("[1646]");
+    assertThat(sql("SELECT * FROM near")).containsExactly("[1646]");
     assertThat(sql("SELECT id FROM vector_search('points', array(3, 3), k => 1, version => 1)"))
         .containsExactly("[3]");
     sql("TRUNCATE TABLE points");
-    assertThat(sql("FROM near")).isEmpty();
-    assertThat(sql("FROM vector_search('points', array(3, 3), filter => 'hash(id) > 0')"))
+    assertThat(sql("SELECT * FROM near")).isEmpty();
+    assertThat(sql("SELECT * FROM vector_search('points', array(3, 3), filter => 'hash(id) > 0')"))
         .isEmpty();
   }
 
@@ -100,13 +102,15 @@ class VectorSearchTest extends SqlTest {
   void explainNamesTheIndexOfTheFilter() {
     sql("CALL create_index('points', 'id', 'btree')");
 
-    assertThat(sql("EXPLAIN FROM vector_search('points', array(0, 0), filter => 'id = 5')").get(0))
+    assertThat(
+            sql("EXPLAIN SELECT * FROM vector_search('points', array(0, 0), filter => 'id = 5')")
+                .get(0))
         .contains("Filter: [id = 5], Indexes: [id_idx]");
   }
 
   @Test
   void takesTheArgumentsOfTheOfficialConnector() {
-    String search = "FROM vector_search('points', array(0, 0), %s)";
+    String search = "SELECT * FROM vector_search('points', array(0, 0), %s)";
 
     assertThat(query(search.formatted("columns => array('NAME', '_rowid', '_distance')")).columns())
         .containsExactly("name", "_rowid", "_distance");
@@ -137,15 +141,15 @@ class VectorSearchTest extends SqlTest {
             (arguments, message) ->
                 assertRefused(
                     SparkThrowable.class,
-                    "FROM vector_search('points', " + arguments + ")",
+                    "SELECT * FROM vector_search('points', " + arguments + ")",
                     message));
-    String search = "FROM vector_search('points', array(1, 2), %s)";
+    String search = "SELECT * FROM vector_search('points', array(1, 2), %s)";
     assertRefused(SparkThrowable.class, search.formatted("columns => array('nam')"), "'nam'");
     assertRefused(search.formatted("offset => -1"), "'-1' for offset");
     assertRefused(search.formatted("nprobes => 0"), "'0' for nprobes");
     assertRefused(search.formatted("upper_bound => 'near'"), "'near' for upper_bound");
     assertRefused(search.formatted("lower_bound => 2, upper_bound => 1"), "the lower one first");
     sql("ALTER TABLE points ADD COLUMN _distance INT");
-    assertRefused("FROM vector_search('points', array(1, 2))", "Rename the table's");
+    assertRefused("SELECT * FROM vector_search('points', array(1, 2))", "Rename the table's");
   }
 }

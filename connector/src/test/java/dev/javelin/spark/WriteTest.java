@@ -15,6 +15,7 @@ import dev.javelin.format.testing.ReferenceTable;
 import dev.javelin.spark.internal.version.TableRef;
 import dev.javelin.spark.internal.write.LanceWrite;
 import dev.javelin.spark.testing.PathTest;
+import dev.javelin.spark.testing.TestSpark;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -138,7 +139,7 @@ class WriteTest extends PathTest {
         .hasMessageContaining("lance.compression");
     assertThatThrownBy(() -> save(rows, "error", "nope.lance.bss", "on"))
         .hasMessageContaining("names no column");
-    assertThatThrownBy(() -> save(rows, "error", "fs.s3a.secret.key", "hush"))
+    assertThatThrownBy(() -> save(rows, "error", "password", "hush"))
         .hasMessageNotContaining("hush");
   }
 
@@ -148,7 +149,7 @@ class WriteTest extends PathTest {
     "append, replaceWhere, id = 0, overwrite",
     "overwrite, partitionOverwriteMode, DYNAMIC, overwrite(condition)",
     "append, write_mode, overwrite, this write appends",
-    "append, txnAppId, job, use MERGE"
+    "append, txnAppId, job, Give both"
   })
   void anOptionThatAsksForOtherRowsIsNotIgnored(
       String mode, String key, String value, String wayOut) {
@@ -176,6 +177,7 @@ class WriteTest extends PathTest {
         .hasMessageContaining("Column 's'")
         .hasMessageContaining("make_valid_utf8");
     assertThat(dataFiles()).isEmpty();
+    TestSpark.needsSpark4("make_valid_utf8");
     save(dirty.selectExpr("make_valid_utf8(s) AS s"), "error");
     assertThat(rows(load().selectExpr("hex(s)"))).containsExactly("[61EFBFBD]");
   }

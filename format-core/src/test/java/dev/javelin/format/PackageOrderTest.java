@@ -14,6 +14,7 @@ class PackageOrderTest {
           "internal.maintenance.backfill",
           "internal.maintenance.erase",
           "internal.maintenance.copy",
+          "internal.maintenance.widen",
           "internal.maintenance.optimize",
           "internal.maintenance.cleanup",
           "internal.maintenance.verify",

@@ -18,16 +18,21 @@ public final class Benchmarks {
   private static final List<Entry> ALL =
       List.of(
           new Entry("spark", SparkBenchmark.class, "4g"),
+          new Entry("shapes", ShapeBenchmark.class, "4g"),
           new Entry("planning", PlanningBenchmark.class, "2g"),
           new Entry("arrow", ArrowBenchmark.class, "2g"),
           new Entry("scale", ScaleBenchmark.class, "1g"),
           new Entry("chunks", ParallelChunksBenchmark.class, "4g"),
+          new Entry("page-tasks", PageTasksBenchmark.class, "4g"),
+          new Entry("split-pages", SplitPagesBenchmark.class, "2g"),
           new Entry("index", IndexLookupBenchmark.class, "256m"),
           new Entry("text-index", TextIndexBenchmark.class, "1g"),
           new Entry("vectors", VectorSearchBenchmark.class, "4g"),
           new Entry("vector-index", VectorIndexBenchmark.class, "1g"),
           new Entry("updates", UpdateBenchmark.class, "4g"),
           new Entry("partitions", PartitionBenchmark.class, "3g"),
+          new Entry("stars", StarJoinBenchmark.class, "3g"),
+          new Entry("store", StoreBenchmark.class, "3g"),
           new Entry("compaction", CompactionBenchmark.class, "2g"),
           new Entry("kernels", KernelBenchmark.class, "1g"));
 

@@ -1,7 +1,9 @@
 package dev.javelin.bench;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.javelin.spark.testing.StandIn;
 import java.io.IOException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSInputStream;
@@ -12,14 +14,18 @@ import org.apache.hadoop.util.functional.CallableRaisingIOE;
 
 /**
  * A local folder that counts what reading would ask of an object store: a request for each status,
- * each listing, and each read that does not go on where the stream's last one ended.
+ * each listing, each ranged read, and each other read that does not go on where the stream's last
+ * one ended.
  */
-public final class CountedFileSystem extends StandIn {
+public class CountedFileSystem extends StandIn {
   static final AtomicLong REQUESTS = new AtomicLong();
   static final AtomicLong BYTES = new AtomicLong();
 
   /** The local file system's calls use one another. */
   private static final ThreadLocal<Boolean> INSIDE = ThreadLocal.withInitial(() -> false);
+
+  /** Whether each request waits 25 ms, and each stream moves 100 MB/s. */
+  static volatile boolean slow;
 
   static void reset() {
     REQUESTS.set(0);
@@ -50,9 +56,26 @@ public final class CountedFileSystem extends StandIn {
   @Override
   public void setPermission(Path path, FsPermission permission) {}
 
-  private static <T> T counted(int requests, CallableRaisingIOE<T> call) throws IOException {
+  static void request(int count) {
+    if (!INSIDE.get()) {
+      REQUESTS.addAndGet(count);
+      pause(count * 25_000_000L);
+    }
+  }
+
+  static void transfer(long bytes) {
+    pause(bytes < 4096 ? 0 : bytes * 10);
+  }
+
+  private static void pause(long nanos) {
+    if (slow) {
+      Uninterruptibles.sleepUninterruptibly(nanos, TimeUnit.NANOSECONDS);
+    }
+  }
+
+  static <T> T counted(int requests, CallableRaisingIOE<T> call) throws IOException {
     boolean nested = INSIDE.get();
-    REQUESTS.addAndGet(nested ? 0 : requests);
+    request(requests);
     INSIDE.set(true);
     try {
       return call.apply();
@@ -71,11 +94,19 @@ public final class CountedFileSystem extends StandIn {
 
     @Override
     public synchronized int read(byte[] target, int offset, int length) throws IOException {
-      REQUESTS.addAndGet(file.getPos() == end ? 0 : 1);
+      request(file.getPos() == end ? 0 : 1);
       int count = file.read(target, offset, length);
       BYTES.addAndGet(Math.max(0, count));
+      transfer(count);
       end = file.getPos();
       return count;
+    }
+
+    @Override
+    public synchronized int read(long position, byte[] target, int offset, int length)
+        throws IOException {
+      end = -1;
+      return super.read(position, target, offset, length);
     }
 
     @Override

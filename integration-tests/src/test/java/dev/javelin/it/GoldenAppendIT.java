@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.javelin.format.table.LanceTable;
 import dev.javelin.format.testing.Lance12;
 import dev.javelin.format.testing.Rows;
+import dev.javelin.format.testing.Soak;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -60,6 +61,7 @@ class GoldenAppendIT {
 
   @ParameterizedTest(name = "{0}")
   @MethodSource("stableCases")
+  @Soak.OneIn(5)
   void lance12ReadsTheDoubledRows(Case golden) throws Exception {
     Path copy = folder.resolve("data.lance");
     FileUtils.copyDirectory(CORPUS.resolve(golden.name + "/data.lance").toFile(), copy.toFile());

@@ -27,7 +27,7 @@ class PackagedJarIT {
   void holdsOnlyJavelinAndItsRelocatedLibraries() throws Exception {
     assertThat(Files.size(JAR)).isLessThan(10_000_000);
     assertThat(files(JAR))
-        .allMatch(name -> name.startsWith("dev/javelin/") || name.startsWith("META-INF/"))
+        .allMatch(name -> name.matches("(dev/javelin|META-INF|(org|com/lancedb)/lance/spark)/.*"))
         .noneMatch(name -> name.matches(".*\\.(so|dll|dylib)|META-INF/.*\\.class"))
         .contains(
             "dev/javelin/format/internal/shaded/protobuf/ByteString.class",

@@ -10,9 +10,11 @@ import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A test with a session of its own and a path at which there is no table yet. */
+@ExtendWith(Spark35Gaps.class)
 public abstract class PathTest {
   protected final SparkSession spark = TestSpark.newSession();
 

@@ -1,6 +1,6 @@
 package dev.javelin.spark.testing;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.internal.manifest.TableLog;
@@ -13,9 +13,11 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A test whose current catalog, {@code shop}, has an empty folder as its root. */
+@ExtendWith(Spark35Gaps.class)
 public abstract class SqlTest {
   protected final SparkSession spark = TestSpark.newSession();
   @TempDir protected Path folder;
@@ -46,7 +48,7 @@ public abstract class SqlTest {
 
   /** The type and the message are those that the caller gets, not those of a cause. */
   protected void assertRefused(Class<?> type, String statement, String message) {
-    assertThatThrownBy(() -> sql(statement))
+    assertThat(TestSpark.failureOf(() -> sql(statement)))
         .as(statement)
         .isInstanceOf(type)
         .hasMessageContaining(message);

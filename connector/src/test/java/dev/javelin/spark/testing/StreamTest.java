@@ -30,7 +30,7 @@ public abstract class StreamTest extends SqlTest {
         .set(
             "spark.sql.streaming.checkpointFileManagerClass",
             "org.apache.spark.sql.execution.streaming."
-                + (spark.version().startsWith("4.0") ? "" : "checkpointing.")
+                + (spark.version().compareTo("4.1") < 0 ? "" : "checkpointing.")
                 + "FileSystemBasedCheckpointFileManager");
   }
 

@@ -1,5 +1,6 @@
 package dev.javelin.format.storage;
 
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
@@ -16,11 +17,24 @@ public interface ObjectStore {
   /** The root as an absolute path or URI, with no trailing slash and no credentials. */
   String location();
 
+  /**
+   * The root in a form that differs for the same location on another server, such as a bucket of
+   * one name behind two endpoints. Caches are keyed by it. A folder's starts with its parent's.
+   */
+  default String identity() {
+    return location();
+  }
+
   /** A store of the same kind and settings, rooted at an absolute path or URI. */
   ObjectStore at(String location);
 
   /** Opens a file for ranged reads. A missing file may be reported only by the first read. */
   ReadableFile open(String path);
+
+  /** The same for a file whose size the caller knows, so that the store need not ask for it. */
+  default ReadableFile open(String path, long size) {
+    return open(path);
+  }
 
   /** A file's status, or nothing if no file is there. */
   Optional<FileStatus> stat(String path);
@@ -45,6 +59,23 @@ public interface ObjectStore {
 
   /** The names directly inside a folder, in no order. Those of folders end with {@code /}. */
   List<String> children(String folder);
+
+  /** The {@code count} files directly inside a folder whose names sort first, in that order. */
+  default List<FileStatus> listFirst(String folder, int count) {
+    return list(folder).stream()
+        .filter(file -> file.path().indexOf('/', folder.length() + 1) < 0)
+        .sorted(Comparator.comparing(FileStatus::path))
+        .limit(count)
+        .toList();
+  }
+
+  /**
+   * Whether {@link #listFirst} is the way to find the latest version, as on S3, GCS, Azure and
+   * HDFS. Commits then leave no version hint, which reference Lance reads only on other stores.
+   */
+  default boolean listsInOrder() {
+    return false;
+  }
 
   /** Removes a file or an empty folder. It is no error if nothing is there. */
   void delete(String path);

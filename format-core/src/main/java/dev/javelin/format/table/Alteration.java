@@ -2,18 +2,22 @@ package dev.javelin.format.table;
 
 import dev.javelin.format.internal.arrow.ArrowSchemas;
 import dev.javelin.format.internal.commit.Committer;
+import dev.javelin.format.internal.commit.Rules;
+import dev.javelin.format.internal.maintenance.RowAudit;
+import dev.javelin.format.internal.maintenance.widen.WidenJob;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.manifest.TableLog;
 import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.format.internal.task.ThreadRunner;
 import dev.javelin.format.internal.write.SchemaChange;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.arrow.vector.types.pojo.Field;
 
 /**
- * Schema changes that touch no data and become visible all at once. Each step sees those before it,
- * and is refused at once if it is not valid. A nested field is named like {@code a.b} or, where a
- * name holds a dot, {@code a.`b.c`}.
+ * Schema changes that become visible all at once. Each step sees those before it, and is refused at
+ * once if it is not valid. A nested field is named like {@code a.b} or, where a name holds a dot,
+ * {@code a.`b.c`}.
  */
 public final class Alteration {
   private final TableLog log;
@@ -60,9 +64,30 @@ public final class Alteration {
     return this;
   }
 
+  /**
+   * Forbids nulls in a column or in a struct's field. The commit reads it first, and fails if a row
+   * holds one. It compacts the fragments whose deleted rows do, in commits of their own.
+   */
+  public Alteration makeRequired(String column) {
+    change.setNullable(Schema.splitName(column), false);
+    return this;
+  }
+
   /** Allows nulls in a column or field. */
   public Alteration makeNullable(String column) {
     change.setNullable(Schema.splitName(column), true);
+    return this;
+  }
+
+  /**
+   * Gives a column or field a type that holds all its values: a wider integer, float or decimal, or
+   * any type if it had the null type. The commit writes that column again where its bytes change,
+   * and further commits build its indexes again.
+   *
+   * @param wider only its type and children count
+   */
+  public Alteration widenColumn(String column, Field wider) {
+    change.widen(Schema.splitName(column), fromArrow(wider).field(0));
     return this;
   }
 
@@ -74,13 +99,25 @@ public final class Alteration {
 
   /** Commits all steps as one version. */
   public Snapshot commit() {
-    return new Snapshot(log, new Committer(log, read).commit(change.toOperation()));
+    RowAudit audit = new RowAudit(log, new ThreadRunner(), read, change.schema(), null);
+    audit.run();
+    return new Snapshot(
+        log,
+        WidenJob.commit(
+            log,
+            read,
+            change,
+            new ThreadRunner(),
+            new Committer(log, read).unless(audit::catchUp)));
   }
 
   private Alteration add(List<String> parent, Field field) {
-    Schema given =
-        ArrowSchemas.fromArrow(new org.apache.arrow.vector.types.pojo.Schema(List.of(field)), null);
-    change.add(parent, given.field(0));
+    change.add(parent, Rules.without(fromArrow(field).field(0)));
     return this;
+  }
+
+  private static Schema fromArrow(Field field) {
+    return ArrowSchemas.fromArrow(
+        new org.apache.arrow.vector.types.pojo.Schema(List.of(field)), null);
   }
 }

@@ -20,6 +20,7 @@ public final class Cleanup {
   private final TableLog log;
   private @Nullable Long keepVersions;
   private @Nullable Instant olderThan;
+  private @Nullable Long beforeVersion;
   private boolean deleteUnverified;
   private boolean dryRun;
 
@@ -36,6 +37,12 @@ public final class Cleanup {
   /** Removes only versions that were replaced before a time, so the table as of then stays. */
   public Cleanup olderThan(Instant time) {
     olderThan = time;
+    return this;
+  }
+
+  /** Removes only versions with a lower number. */
+  public Cleanup beforeVersion(long version) {
+    beforeVersion = version;
     return this;
   }
 
@@ -58,7 +65,7 @@ public final class Cleanup {
   public Result run() {
     return new Result(
         new CleanupJob(log, new ThreadRunner(THREADS))
-            .run(new Retention(keepVersions, olderThan), deleteUnverified, dryRun));
+            .run(new Retention(keepVersions, olderThan, beforeVersion), deleteUnverified, dryRun));
   }
 
   /** What a cleanup removed. */
@@ -84,7 +91,7 @@ public final class Cleanup {
       return result.bytesRemoved();
     }
 
-    /** The tags and branches that hold files which would otherwise have been removed. */
+    /** The tags, branches and damaged versions that hold files which would otherwise have gone. */
     public List<String> retainedBy() {
       return result.retainedBy();
     }

@@ -7,6 +7,7 @@ import dev.javelin.format.internal.commit.RefChanges;
 import dev.javelin.format.internal.commit.Restore;
 import dev.javelin.format.internal.commit.UpdateConfig;
 import dev.javelin.format.internal.file.ReadCache;
+import dev.javelin.format.internal.hadoop.StoreSettings;
 import dev.javelin.format.internal.hadoop.Stores;
 import dev.javelin.format.internal.layout.ClusterKey;
 import dev.javelin.format.internal.layout.PartitionSpec;
@@ -58,11 +59,12 @@ public final class LanceTable {
   }
 
   /**
-   * Like {@link #open(String)}, with Hadoop settings such as {@code fs.s3a.endpoint}. They override
-   * those of {@code core-site.xml}, for this table alone.
+   * Like {@link #open(String)}, with Lance's storage options, such as {@code region}, or Hadoop's
+   * settings, such as {@code fs.s3a.endpoint}. They override {@code core-site.xml} for this table
+   * alone.
    */
-  public static LanceTable open(String location, Map<String, String> hadoopSettings) {
-    return open(new Stores(null, hadoopSettings).openTyped(location, true));
+  public static LanceTable open(String location, Map<String, String> storageOptions) {
+    return open(new Stores(null, StoreSettings.of(storageOptions)).openTyped(location, true));
   }
 
   /** The table at the root of a store. This reads nothing. */
@@ -86,7 +88,7 @@ public final class LanceTable {
 
   /** Whether a version has been committed. */
   public boolean exists() {
-    return !log.versions().isEmpty();
+    return log.exists();
   }
 
   /** The numbers of the versions that can be read, oldest first. */
@@ -233,7 +235,7 @@ public final class LanceTable {
 
   /** Commits a new version that equals an earlier one. */
   public Snapshot restore(long version) {
-    return commit(new Restore(version));
+    return new Snapshot(log, new Restore(version).commit(log));
   }
 
   /** Commits a new version that equals the one that was the latest at a time. */
@@ -329,13 +331,10 @@ public final class LanceTable {
   }
 
   private Snapshot changeProperties(MapChanges changes) {
+    TableConfig.refuseRules(changes.applyTo(Map.of()));
     Manifest read = log.latest();
     Operation update = new UpdateConfig(TableConfig.checked(read, changes));
     return new Snapshot(log, new Committer(log, read).commit(update));
-  }
-
-  private Snapshot commit(Operation operation) {
-    return new Snapshot(log, new Committer(log, log.latest()).commit(operation));
   }
 
   private static List<StagedFragments> unwrap(List<StagedWrite> writes) {

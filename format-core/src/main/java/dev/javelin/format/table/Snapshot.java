@@ -2,8 +2,10 @@ package dev.javelin.format.table;
 
 import dev.javelin.format.internal.arrow.ArrowSchemas;
 import dev.javelin.format.internal.change.FilterDeletion;
+import dev.javelin.format.internal.change.RowChanges;
 import dev.javelin.format.internal.commit.Committer;
 import dev.javelin.format.internal.commit.MapChanges;
+import dev.javelin.format.internal.feed.ChangeFeed;
 import dev.javelin.format.internal.isolation.ReadSet;
 import dev.javelin.format.internal.layout.ClusterKey;
 import dev.javelin.format.internal.layout.PartitionField;
@@ -161,6 +163,11 @@ public final class Snapshot {
     return new Changes(log, version, manifest, manifest.schema());
   }
 
+  /** A read of what the commits after a time, up to this one, changed. */
+  public Changes changesSince(Instant time) {
+    return changesSince(ChangeFeed.versionAt(log, time, manifest));
+  }
+
   /**
    * Commits the deletion of this version's matching rows, and returns the new version. If no row
    * matches, it commits nothing and returns this one.
@@ -170,9 +177,11 @@ public final class Snapshot {
     WriteAheadLog.checkWritable(log, manifest);
     ScanSpec matching = FilterDeletion.spec(filter.bind(log, manifest));
     List<ReadSet> read = ReadSet.ofDelete(manifest, matching.predicate());
-    return ReplacedRows.matching(manifest, matching.predicate())
-        .find(log, matching, null)
-        .commit(new Committer(log, manifest).reading(read), log.store())
+    RowChanges deleted =
+        ReplacedRows.matching(manifest, matching.predicate()).find(log, matching, null);
+    Committer committer = new Committer(log, manifest).properties(deleted.recordOf("DELETE"));
+    return deleted
+        .commit(committer.reading(read), log.store())
         .map(committed -> new Snapshot(log, committed))
         .orElse(this);
   }

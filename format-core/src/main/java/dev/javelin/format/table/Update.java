@@ -5,7 +5,10 @@ import dev.javelin.format.internal.change.AddressedUpdate;
 import dev.javelin.format.internal.change.RowChanges;
 import dev.javelin.format.internal.change.UpdateContext;
 import dev.javelin.format.internal.change.UpdateMode;
+import dev.javelin.format.internal.commit.AppendOnly;
+import dev.javelin.format.internal.commit.CommitLabel;
 import dev.javelin.format.internal.commit.Committer;
+import dev.javelin.format.internal.commit.Rules;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.manifest.TableLog;
 import dev.javelin.format.internal.manifest.WriteAheadLog;
@@ -35,12 +38,13 @@ public final class Update {
 
   /**
    * Sets {@code javelin.update_mode} ({@code auto}, {@code rows}, {@code columns} or {@code
-   * overlay}) or a limit such as {@code max_rows_per_file}. Table properties are the defaults.
+   * overlay}), a limit such as {@code max_rows_per_file}, or a label such as {@code txnAppId}.
+   * Table properties are the defaults.
    */
   public Update option(String key, String value) {
     List<String> known = new ArrayList<>(WriteSettings.KEYS);
     known.add(UpdateMode.KEY);
-    Options.of(Map.of(key, value)).refuseUnknown(known);
+    CommitLabel.refuseUnknown(key, value, known);
     options.put(key, value);
     return this;
   }
@@ -53,20 +57,24 @@ public final class Update {
    *     columns to assign
    */
   public Snapshot from(ArrowReader rows) {
+    CommitLabel label = CommitLabel.from(Options.of(options));
     RowChanges changes = write(rows, UUID.randomUUID().toString().replace("-", ""));
-    return Snapshot.afterWrite(
-        log, changes.commit(new Committer(log, read), log.store()).orElse(read));
+    Committer committer =
+        new Committer(log, read).labelled(label).properties(changes.recordOf("UPDATE"));
+    return Snapshot.afterWrite(log, changes.commit(committer, log.store()).orElse(read));
   }
 
   /** Writes the files, with the job's id in their names, and commits nothing. */
   RowChanges write(ArrowReader rows, String jobId) {
     read.checkWritable();
     WriteAheadLog.checkWritable(log, read);
+    AppendOnly.check(read, "update");
     Options given = Options.of(options).withDefaults(read.config());
     StreamInput input = new StreamInput(rows);
     Schema values =
         NamePairing.ANY_CASE.respell(AddressedUpdate.valuesOf(input.schema()), read.schema());
     Schema assigned = SchemaMatcher.forUpdate(read.schema(), values, read.fileVersion());
+    Rules.of(read).touching(assigned.fields()).refuseAny(read.schema());
     UpdateContext context =
         new UpdateContext(
             log.io(),

@@ -3,8 +3,11 @@ package dev.javelin.format.table;
 import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.internal.arrow.ArrowInput;
 import dev.javelin.format.internal.change.RowChanges;
+import dev.javelin.format.internal.commit.CommitLabel;
 import dev.javelin.format.internal.commit.Committer;
+import dev.javelin.format.internal.commit.Rules;
 import dev.javelin.format.internal.maintenance.TableConfig;
+import dev.javelin.format.internal.maintenance.widen.WidenJob;
 import dev.javelin.format.internal.manifest.Fragment;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.manifest.TableLog;
@@ -14,12 +17,16 @@ import dev.javelin.format.internal.scan.ScanSpec;
 import dev.javelin.format.internal.schema.NamePairing;
 import dev.javelin.format.internal.task.ThreadRunner;
 import dev.javelin.format.internal.write.KeptColumns;
+import dev.javelin.format.internal.write.SchemaChange;
+import dev.javelin.format.internal.write.SchemaMerge;
 import dev.javelin.format.internal.write.TableWrite;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -82,7 +89,7 @@ public final class Write {
    * ignore letter case, and an unknown one is refused.
    */
   public Write option(String key, String value) {
-    Options.of(Map.of(key, value)).refuseUnknown(TableWrite.KEYS);
+    CommitLabel.refuseUnknown(key, value, TableWrite.KEYS);
     options.put(key, value);
     return this;
   }
@@ -96,6 +103,7 @@ public final class Write {
   /** Stores a table property with the commit. One named like an option becomes its default. */
   public Write property(String key, String value) {
     TableConfig.check(Map.of(key, Objects.requireNonNull(value, key)));
+    TableConfig.refuseRules(Map.of(key, value));
     properties.put(key, value);
     return this;
   }
@@ -149,13 +157,27 @@ public final class Write {
     if (replacing != null) {
       throw new InvalidInputException("An overwrite of some rows cannot be staged. Use from(...).");
     }
-    TableWrite write = resolve(input);
+    TableWrite write = resolve(input, log.findLatest());
+    if (!write.label().equals(CommitLabel.NONE)) {
+      throw new InvalidInputException(
+          "A staged write takes no txnAppId, userMetadata or snapshot-property. Its commit is safe"
+              + " to repeat as it is; to label one, use from(...).");
+    }
     return new StagedWrite(write.stage(input.writeFragments(write)));
   }
 
   private Snapshot commit(ArrowInput input) {
-    TableWrite write = resolve(input);
-    Manifest read = write.base();
+    Manifest read = log.findLatest();
+    Optional<WidenJob> widening =
+        read != null && replacing == null && mode == TableWrite.Mode.APPEND && merges(read)
+            ? WidenJob.of(log, read, widening(read, input), new ThreadRunner())
+            : Optional.empty();
+    TableWrite write = resolve(input, widening.map(WidenJob::preview).orElse(read));
+    if (widening.isPresent()) {
+      List<Fragment> fragments = input.writeFragments(write);
+      return Snapshot.afterWrite(
+          log, widening.get().commitWith(write, fragments, UnaryOperator.identity()));
+    }
     if (replacing == null || read == null) {
       return Snapshot.afterWrite(log, write.commit(input.writeFragments(write)));
     }
@@ -170,22 +192,36 @@ public final class Write {
       write.abort(written);
       throw e;
     }
-    Committer committer = new Committer(log, read).config(properties).reading(List.of(replaced));
+    Committer committer =
+        new Committer(log, read)
+            .config(properties)
+            .labelled(write.label())
+            .reading(List.of(replaced));
     RowChanges all = new RowChanges(removed.changes(), written, 0, 0, Map.of());
     return Snapshot.afterWrite(log, all.commit(committer, log.store()).orElse(read));
   }
 
-  private TableWrite resolve(ArrowInput input) {
-    Manifest base = log.findLatest();
+  private boolean merges(Manifest table) {
+    return KeptColumns.merges(table, Options.of(options).withDefaults(properties));
+  }
+
+  private static SchemaChange widening(Manifest table, ArrowInput input) {
+    return SchemaMerge.widening(table, input.schema(), NamePairing.ANY_CASE);
+  }
+
+  private TableWrite resolve(ArrowInput input, @Nullable Manifest base) {
     TableConfig.checkForWrite(mode, base, properties);
     Options given = Options.of(options);
-    var incoming = input.schema();
+    var incoming = Rules.without(input.schema());
     if (base != null && mode == TableWrite.Mode.APPEND) {
       incoming = NamePairing.ANY_CASE.respell(incoming, base.schema());
     } else if (base != null && mode != TableWrite.Mode.CREATE && KeptColumns.areAskedFor(given)) {
-      incoming = KeptColumns.of(base, NamePairing.ANY_CASE.respell(incoming, base.schema()), given);
+      Manifest wider = merges(base) ? base.withSchema(widening(base, input).schema()) : base;
+      incoming =
+          KeptColumns.of(wider, NamePairing.ANY_CASE.respell(incoming, base.schema()), given);
     }
     TableWrite write = TableWrite.resolve(log, mode, base, incoming, given, properties);
+    write.rules().refuseAny(NamePairing.ANY_CASE.respell(input.schema(), write.schema()));
     write = partitioning == null ? write : write.partitionedBy(partitioning);
     return clustering == null ? write : write.clusteredBy(clustering);
   }

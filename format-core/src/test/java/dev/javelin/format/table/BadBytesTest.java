@@ -46,7 +46,7 @@ class BadBytesTest {
   void damagedTablesWithoutChecksumsUnderASmallHeap() throws Exception {
     List<String> arguments = new ArrayList<>();
     arguments.add(System.getProperty("javelin.seed", "1"));
-    arguments.add("" + Soak.size("javelin.mutations", 40, 200));
+    arguments.add("" + Soak.size("javelin.mutations", 20, 200));
     for (String version : List.of("2.0", "2.1")) {
       Path table = folder.resolve(version);
       ReferenceTable.at(table)

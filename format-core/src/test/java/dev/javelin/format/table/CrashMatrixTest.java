@@ -72,6 +72,7 @@ class CrashMatrixTest {
     UPDATE_AUTO(table -> SampleTables.update(table, "auto", NEW_N)),
     ADD_COLUMN(table -> table.alter().addColumn(field("x string")).commit()),
     RENAME_AND_DROP(table -> table.alter().renameColumn("n", "m").dropColumn("b").commit()),
+    WIDEN(table -> table.alter().widenColumn("n", field("n int64")).commit()),
     SET_PROPERTY(table -> table.setProperty("owner", "me")),
     CREATE_BTREE(table -> table.indexes().create("n")),
     CREATE_BITMAP(table -> table.indexes().create("n", "bitmap")),

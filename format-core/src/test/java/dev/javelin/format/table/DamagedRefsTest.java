@@ -82,7 +82,8 @@ class DamagedRefsTest {
     assertThat(table.latest().verify())
         .extracting(Problem::file)
         .containsExactly(record.toString());
-    assertThatThrownBy(table.cleanup().keepVersions(1)::run).hasMessageContaining("branch 'dev'");
+    assertThat(table.cleanup().keepVersions(1).run().retainedBy()).contains("damaged branch dev");
+    assertThat(table.versions()).hasSize(4);
     table.dropBranch("dev");
     assertThat(table.cleanup().keepVersions(1).run().oldVersions()).isEqualTo(3);
   }
@@ -92,7 +93,7 @@ class DamagedRefsTest {
         .isInstanceOf(CorruptDataException.class)
         .hasMessageContainingAll(tag.toString(), "drop the tag 'kept'");
     assertThat(table.latest().verify()).extracting(Problem::file).containsExactly(tag.toString());
-    assertThatThrownBy(table.cleanup().keepVersions(1)::run).hasMessageContaining(tag.toString());
+    assertThat(table.cleanup().keepVersions(1).run().retainedBy()).containsExactly("kept");
     assertThat(table.versions()).hasSize(4);
 
     table.dropTag("kept");

@@ -9,6 +9,7 @@ import dev.javelin.format.error.StorageException;
 import dev.javelin.format.error.UnsupportedFeatureException;
 import dev.javelin.format.internal.commit.Committer;
 import dev.javelin.format.internal.commit.CreateIndex;
+import dev.javelin.format.internal.index.Segment;
 import dev.javelin.format.internal.manifest.IndexMetadata;
 import dev.javelin.format.testing.Bytes;
 import dev.javelin.format.testing.FaultyStore;
@@ -39,7 +40,10 @@ class EraseTest {
   private static final String COLUMNS =
       "id int64, email string {compression=zstd}, forget int64, emb fixed_list(2)<float>, photo large_binary"
           + " {blob=true, blob-inline-size-threshold=100, blob-dedicated-size-threshold=1000}";
-  private static final Pattern SECRET = Pattern.compile("secret|7777\\.5");
+
+  /** The last is the bytes of that float, as in a centroid. */
+  private static final Pattern SECRET = Pattern.compile("secret|7777\\.5|\\x00\\x0c\\xf3\\x45");
+
   private static final Pattern BASE64 =
       Pattern.compile("(?s)javelin\\.bounds\\x12(?:[\\x80-\\xff]*.)([A-Za-z0-9+/]+)");
   private static final Filter ROW = Filter.equal("id", 13);
@@ -261,6 +265,46 @@ class EraseTest {
 
     assertThat(filesWithSecret()).isEmpty();
     assertThat(t.table.latest().rowCount()).isEqualTo(28);
+  }
+
+  @Test
+  void anOutlierDoesNotStayAsACentroid() {
+    create(false);
+    t.table.indexes().create("emb", "ivf_flat", "vectors", Map.of("num_partitions", "3"));
+    assertThat(filesWithSecret()).anyMatch(path -> path.endsWith("index.idx"));
+
+    t.table.erase(ROW).run();
+
+    assertErased();
+    Segment segment =
+        Segment.of(t.manifest().indexes().get(0), t.manifest(), t.log.locator(t.manifest()));
+    assertThat(segment.kind().retraining(segment, t.log.io()).orElseThrow().options())
+        .containsEntry("num_partitions", "3");
+  }
+
+  @Test
+  void anIndexWaitsIfTooFewRowsAreLeftToTrainIt() {
+    create(false);
+    t.table.indexes().create("emb", "ivf_flat", "vectors", Map.of("num_partitions", "30"));
+
+    t.table.erase(ROW).run();
+
+    assertErased();
+    assertThat(t.manifest().indexes()).isEmpty();
+    t.table.indexes().optimize();
+    assertThat(t.manifest().indexes()).map(IndexMetadata::name).containsExactly("vectors");
+  }
+
+  @Test
+  void theConditionOfAnEarlierDeleteGoesToo() {
+    t = new TableFixture(folder);
+    t.append(Rows.of("id int64, email string", row(14, "plain")));
+    t.reference.append(Rows.of("id int64, email string", row(13, "secret")));
+    t.reference.delete("email = 'secret'");
+
+    assertThat(t.table.erase(ROW).run().versionsRemoved()).containsExactly(2L, 3L);
+
+    assertThat(filesWithSecret()).isEmpty();
   }
 
   @Test

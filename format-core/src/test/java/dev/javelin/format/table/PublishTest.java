@@ -15,6 +15,8 @@ import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -22,6 +24,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Fast-forwards and clones. */
 class PublishTest {
+  private static final ArrowType INT64 = new ArrowType.Int(64, true);
+
   @TempDir Path folder;
 
   private static Rows rows(int from, int count) {
@@ -111,6 +115,39 @@ class PublishTest {
     assertThat(idsWithLabel(main.table, 100)).isEmpty();
     assertThat(idsWithLabel(main.table, 102)).isEmpty();
     assertThat(idsWithLabel(main.table, 103)).containsExactly(11L);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void theFeedHasUpdatesOfColumnsThatTheBranchWidenedOrAdded(boolean stable) {
+    TableFixture main = new TableFixture(folder);
+    main.append(rows(0, 3), "enable_stable_row_ids", "" + stable);
+    LanceTable audit = main.table.createBranch("audit", 1);
+    audit.alter().widenColumn("id", Field.nullable("id", INT64)).commit();
+    main.table.fastForward("audit");
+    assertThat(postImages(main.table, 1, "id")).isEmpty();
+
+    audit.alter().widenColumn("label", Field.nullable("label", INT64)).commit();
+    Rows.of("_rowaddr uint64, label int64", row(1L, 8L))
+        .withArrow(audit.latest().update().option("javelin.update_mode", "columns")::from);
+    main.table.fastForward("audit");
+    assertThat(postImages(main.table, 2, "label")).containsExactly(8L);
+
+    audit.alter().addColumn(Field.nullable("note", ArrowType.Utf8.INSTANCE)).commit();
+    Rows.of("_rowaddr uint64, note string", row(2L, "checked"))
+        .withArrow(audit.latest().update().option("javelin.update_mode", "columns")::from);
+    main.table.fastForward("audit");
+    assertThat(postImages(main.table, 3, "note")).containsExactly("checked");
+
+    main.table.restore(2);
+    assertThat(postImages(main.table, 4, "id")).contains(1L);
+  }
+
+  private static List<Object> postImages(LanceTable table, long since, String column) {
+    return Rows.read(table.latest().changesSince(since).columns(column)::toArrow).values().stream()
+        .filter(row -> List.of("insert", "update_postimage").contains(row.get(1)))
+        .map(row -> row.get(0))
+        .toList();
   }
 
   @Test

@@ -102,11 +102,11 @@ class RemoteOverlapTest {
   }
 
   @Test
-  void aScanKeepsAllReadAheadThreadsBusyAndNoMore() {
+  void aTakeKeepsAllReadAheadThreadsBusyAndNoMore() {
     writeOneWideFile();
     Overlap reads = watch(32, RemoteOverlapTest::isReadAhead);
 
-    assertThat(Rows.read(table.latest().scan()::toArrow).size()).isEqualTo(16_000);
+    assertThat(Rows.read(table.latest().take(8_000)::toArrow).size()).isEqualTo(1);
 
     assertThat(reads.peak()).isEqualTo(32);
   }

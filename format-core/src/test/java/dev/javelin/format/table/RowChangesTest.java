@@ -16,6 +16,8 @@ import dev.javelin.format.testing.RandomRows;
 import dev.javelin.format.testing.ReferenceTable;
 import dev.javelin.format.testing.Rows;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -166,6 +168,19 @@ class RowChangesTest {
     ReferenceTable.at(folder).change(dataset -> dataset.dropColumns(List.of("s.a")));
     assertThat(Rows.read(table.latest().scan().columns("s")::toArrow).column("s"))
         .containsExactly(row((Object) null), null);
+  }
+
+  @Test
+  void theFeedStartsAfterATimeAndGivesRowIdsAndCommitTimes() {
+    Snapshot first = Rows.of("id int64", row(1)).withArrow(table.create()::from);
+    Snapshot second = Rows.of("id int64", row(2)).withArrow(table.append()::from);
+    long micros = ChronoUnit.MICROS.between(Instant.EPOCH, second.timestamp());
+
+    Changes later = second.changesSince(first.timestamp());
+    assertThat(Rows.read(later.columns("_commit_timestamp", "id", "_rowid")::toArrow).values())
+        .containsExactly(row(2L, 1L << 32, "insert", 2L, micros));
+    assertThat(Rows.read(second.changesSince(Instant.EPOCH)::toArrow).size()).isEqualTo(2);
+    assertThat(Rows.read(first.changesSince(Instant.MAX)::toArrow).size()).isZero();
   }
 
   @Test

@@ -127,9 +127,14 @@ final class ArrowValues {
       case Utf8, LargeUtf8 ->
           new String(((Text) vector.getObject(i)).copyBytes(), StandardCharsets.UTF_8);
       case Binary, LargeBinary, FixedSizeBinary -> new Bytes((byte[]) vector.getObject(i));
-      default ->
-          vector instanceof Float2Vector halves ? halves.getValueAsFloat(i) : vector.getObject(i);
+      default -> isHalf(type) ? ((Float2Vector) vector).getValueAsFloat(i) : vector.getObject(i);
     };
+  }
+
+  /** By its type, since the Arrow of Spark 3.5 lacks the vector's class. */
+  private static boolean isHalf(ArrowType type) {
+    return type instanceof ArrowType.FloatingPoint number
+        && number.getPrecision() == FloatingPointPrecision.HALF;
   }
 
   private static long unsignedMask(ArrowType.Int type) {

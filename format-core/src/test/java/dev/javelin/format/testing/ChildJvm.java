@@ -15,7 +15,11 @@ import java.util.concurrent.TimeUnit;
 public record ChildJvm(Process process, Path log) implements AutoCloseable {
   /** These JVMs are short-lived, and starting fast saves more than running fast. */
   public static final List<String> QUICK_START =
-      List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
+      List.of(
+          "-XX:TieredStopAtLevel=1",
+          "-XX:+UseSerialGC",
+          "-XX:+UnlockDiagnosticVMOptions",
+          "-XX:-BytecodeVerificationRemote");
 
   /** Runs a main class of the tests. */
   public static ProcessBuilder command(String heap, Class<?> main, String... arguments) {

@@ -9,6 +9,7 @@ import dev.javelin.format.storage.WritableFile;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -47,6 +48,7 @@ public final class FaultyStore implements ObjectStore {
     final List<Consumer<Request>> after = new CopyOnWriteArrayList<>();
     final AtomicInteger openFiles = new AtomicInteger();
     volatile boolean remote;
+    volatile boolean inOrder;
   }
 
   private final ObjectStore real;
@@ -78,6 +80,12 @@ public final class FaultyStore implements ObjectStore {
             LockSupport.parkNanos(end - System.nanoTime());
           }
         });
+    return this;
+  }
+
+  /** Lists in order and with revisions, as S3 does. */
+  public FaultyStore simulateOrderedListing() {
+    state.inOrder = true;
     return this;
   }
 
@@ -156,12 +164,17 @@ public final class FaultyStore implements ObjectStore {
 
   @Override
   public ReadableFile open(String path) {
+    return open(path, -1);
+  }
+
+  @Override
+  public ReadableFile open(String path, long size) {
     ReadableFile file = real.open(path);
     Runnable closed = opened();
     return new ReadableFile() {
       @Override
       public long size() {
-        return get(Call.SIZE, path, 0, file::size);
+        return size >= 0 ? size : get(Call.SIZE, path, 0, file::size);
       }
 
       @Override
@@ -223,6 +236,28 @@ public final class FaultyStore implements ObjectStore {
   @Override
   public List<String> children(String folder) {
     return get(Call.LIST, folder, 0, () -> real.children(folder));
+  }
+
+  @Override
+  public boolean listsInOrder() {
+    return state.inOrder;
+  }
+
+  /** Its request has the number of names in place of bytes. */
+  @Override
+  public List<FileStatus> listFirst(String folder, int count) {
+    return get(
+        Call.LIST,
+        folder,
+        count,
+        () ->
+            real.listFirst(folder, count).stream()
+                .map(f -> new FileStatus(f.path(), f.size(), f.modified(), revisionOf(f)))
+                .toList());
+  }
+
+  private String revisionOf(FileStatus file) {
+    return Integer.toString(Arrays.hashCode(real.read(file.path())));
   }
 
   @Override

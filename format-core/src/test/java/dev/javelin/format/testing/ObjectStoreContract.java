@@ -11,6 +11,7 @@ import dev.javelin.format.storage.ReadableFile;
 import dev.javelin.format.storage.WritableFile;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ExecutorService;
@@ -77,6 +78,37 @@ public abstract class ObjectStoreContract {
     store.delete("a/d");
     store.delete("a/b");
     assertThat(store.list("")).extracting(FileStatus::path).containsExactly("a/b/c");
+  }
+
+  @Test
+  void listsTheFirstFilesOfAFolderByName() {
+    assertThat(store.listFirst("a", 2)).isEmpty();
+    List.of("a/2", "a/10", "a/0/deeper", "a/.mark", "a/x").forEach(path -> store.put(path, BYTES));
+
+    List<FileStatus> first = store.listFirst("a", 3);
+    assertThat(first).extracting(FileStatus::path).containsExactly("a/.mark", "a/10", "a/2");
+    assertThat(first).allMatch(file -> file.size() == BYTES.length);
+    store.put("a/.mark", new byte[1]);
+    FileStatus replaced = store.listFirst("a", 1).get(0);
+    replaced
+        .revision()
+        .ifPresent(now -> assertThat(first.get(0).revision()).isNotEqualTo(Optional.of(now)));
+  }
+
+  @Test
+  void aFileThatIsShorterThanItsStatedSizeOrMissingIsReported() {
+    store.put("a", BYTES);
+
+    try (ReadableFile file = store.open("a", 5)) {
+      assertThat(file.read(3, 2)).containsExactly(4, 5);
+    }
+    for (int position : new int[] {3, 7}) {
+      try (ReadableFile file = store.open("a", 20)) {
+        assertThatThrownBy(() -> file.read(position, 4)).isInstanceOf(CorruptDataException.class);
+      }
+    }
+    assertThatThrownBy(() -> store.open("b", 5).read(0, 5))
+        .isInstanceOf(MissingFileException.class);
   }
 
   @Test

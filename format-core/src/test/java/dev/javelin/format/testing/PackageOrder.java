@@ -21,7 +21,10 @@ public record PackageOrder(String root, List<String> order) {
   public void assertHoldsBeside(Class<?> member) {
     List<String> upward = new ArrayList<>();
     var mainClasses = member.getProtectionDomain().getCodeSource().getLocation();
-    JavaClasses classes = new ClassFileImporter().importUrl(mainClasses);
+    JavaClasses classes =
+        new ClassFileImporter()
+            .withImportOption(file -> !file.contains("/proto/"))
+            .importUrl(mainClasses);
     for (JavaClass source : classes.that(resideInAPackage(root + ".."))) {
       assertThat(rank(source)).as("the place of %s", source.getPackageName()).isNotNegative();
       for (Dependency dependency : source.getDirectDependenciesFromSelf()) {

@@ -78,7 +78,9 @@ public final class ReferenceTable {
   @SuppressWarnings("deprecation") // Its replacement cannot choose the manifest naming.
   public ReferenceTable write(Rows rows, UnaryOperator<WriteParams.Builder> params) {
     try (ArrowArrayStream stream = ArrowArrayStream.allocateNew(ALLOCATOR)) {
-      Data.exportArrayStream(ALLOCATOR, rows.toArrow(ALLOCATOR), stream);
+      var reader = rows.toArrow(ALLOCATOR);
+      reader.getVectorSchemaRoot(); // The C interface would hide why a schema fails.
+      Data.exportArrayStream(ALLOCATOR, reader, stream);
       WriteParams.Builder usual = new WriteParams.Builder().withStorageOptions(storageOptions);
       Dataset.create(ALLOCATOR, stream, location, params.apply(usual).build()).close();
       return this;

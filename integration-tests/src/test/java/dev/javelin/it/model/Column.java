@@ -32,6 +32,10 @@ record Column(int key, String name, ColumnType type, boolean required, List<Colu
     return new Column(key, name, type, isRequired, fields);
   }
 
+  Column widened() {
+    return new Column(key, name, ColumnType.NUMBER, required, fields);
+  }
+
   Column withFields(List<Column> others) {
     return new Column(key, name, type, required, others);
   }

@@ -7,6 +7,7 @@ import java.util.Random;
 /** The types that histories draw from, with values in the form that {@code Rows} reads them. */
 enum ColumnType {
   NUMBER("int64", "BIGINT"),
+  SMALL("int32", "INT"),
   TEXT("string", "STRING"),
   LIST("list<int64>", "ARRAY<BIGINT>"),
   VECTOR("fixed_list(" + VectorChecks.DIMENSION + ")<float>", "ARRAY<FLOAT>"),
@@ -22,7 +23,7 @@ enum ColumnType {
   }
 
   boolean isScalar() {
-    return this == NUMBER || this == TEXT;
+    return this == NUMBER || this == SMALL || this == TEXT;
   }
 
   boolean isFiltered() {
@@ -31,7 +32,7 @@ enum ColumnType {
 
   List<String> indexTypes() {
     return switch (this) {
-      case NUMBER -> List.of("btree", "bitmap", "zonemap", "bloomfilter");
+      case NUMBER, SMALL -> List.of("btree", "bitmap", "zonemap", "bloomfilter");
       case TEXT -> List.of("btree", "bitmap", "zonemap", "bloomfilter", "ngram", "fts");
       case LIST -> List.of("label_list");
       default -> List.of();
@@ -42,7 +43,7 @@ enum ColumnType {
   Object draw(Random random) {
     long number = random.nextInt(12);
     return switch (this) {
-      case NUMBER -> number;
+      case NUMBER, SMALL -> number;
       case TEXT -> "v" + number;
       case LIST -> random.longs(number % 3, 0, 9).boxed().toList();
       case VECTOR -> random.ints(VectorChecks.DIMENSION, 0, 12).mapToObj(i -> (float) i).toList();
@@ -60,6 +61,7 @@ enum ColumnType {
   String literal(Object value) {
     return switch (this) {
       case NUMBER -> value + "L";
+      case SMALL -> value.toString();
       case TEXT -> "'" + value + "'";
       case LIST, VECTOR ->
           "CAST(array(%s) AS %s)".formatted(value.toString().replaceAll("[\\[\\]]", ""), sql);

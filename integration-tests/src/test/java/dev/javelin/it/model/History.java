@@ -13,6 +13,7 @@ import dev.javelin.it.model.Steps.Step;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -29,10 +30,12 @@ final class History {
   private final Random random;
   private final FaultyStore store;
   private final LanceTable table;
+  private final Statements statements;
   private final Steps steps;
   private final Checks checks;
   private final Map<Long, Model> versions = new HashMap<>();
   private final List<String> log = new ArrayList<>();
+  private final Map<Path, Model> clones = new LinkedHashMap<>();
   private Model model;
   private long version;
   private long replacedAt;
@@ -47,7 +50,8 @@ final class History {
     random = new Random(seed * 0x9E3779B97F4A7C15L);
     store = new FaultyStore(folder);
     table = LanceTable.open(store);
-    steps = new Steps(random, table, statements.apply(table), setup);
+    this.statements = statements.apply(table);
+    steps = new Steps(random, table, this.statements, setup);
     checks = new Checks(folder, setup);
     model = new Model(steps.firstColumns(), new TreeMap<>());
     List<Row> rows = steps.newRows(model);
@@ -67,6 +71,12 @@ final class History {
     try {
       for (int i = 0; i < count; i++) {
         step();
+        if (i == count * 3 / 4) {
+          GuardedSteps.draw(steps, model, table, statements).forEach(step -> step(step, true));
+        }
+        if (random.nextInt(20) == 0) {
+          makeClone(random.nextBoolean());
+        }
         checks.filters(table.latest(), model);
         checks.lance7(model);
         if (setup.layouts()) {
@@ -77,6 +87,7 @@ final class History {
       for (long old : table.versions()) {
         checks.rows(table.version(old), versions.get(old));
       }
+      checkClones();
       if (withLance12) {
         checks.lance12(model);
       }
@@ -86,9 +97,24 @@ final class History {
   }
 
   private void step() {
-    boolean job = random.nextInt(12) == 0;
-    Step step = job ? steps.drawJob(model) : steps.draw(model, versions);
+    boolean job = random.nextInt(8) == 0;
+    List<Step> drawn =
+        !job
+            ? List.of(steps.draw(model, versions))
+            : switch (random.nextInt(4)) {
+              case 0 -> List.of(steps.drawPublishing(model));
+              case 1 -> steps.drawRule(model);
+              default -> List.of(steps.drawJob(model));
+            };
+    drawn.forEach(step -> step(step, job));
+  }
+
+  private void step(Step step, boolean job) {
     log.add("v" + version + ": " + step.name());
+    if (step.name().startsWith(Steps.ERASE)) { // A shallow clone would keep the erased rows.
+      checkClones();
+      table.tags().forEach(table::dropTag);
+    }
     rival = null;
     if (!job && random.nextInt(3) == 0) {
       boolean cleans = step.name().startsWith(Steps.CLEANUP);
@@ -114,6 +140,26 @@ final class History {
           .noneMatch(rival.change().cells()::contains);
     }
     settle(step, landed);
+  }
+
+  private void makeClone(boolean deep) {
+    log.add("v" + version + ": clone, deep " + deep);
+    Path target = Path.of(table.location() + "-clone" + log.size());
+    statements.cloneInto(target.toString(), deep);
+    clones.put(target, model);
+  }
+
+  /** Whatever has happened to their source since, they hold the rows that it had. */
+  private void checkClones() {
+    clones.forEach(
+        (folder, held) -> {
+          Checks own = new Checks(folder, setup);
+          Snapshot clone = LanceTable.open(folder.toString()).latest();
+          own.rows(clone, held);
+          own.filters(clone, held);
+          own.lance7(held);
+        });
+    clones.clear();
   }
 
   /** A cleanup may get here on several threads. */

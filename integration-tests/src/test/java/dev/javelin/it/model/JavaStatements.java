@@ -55,6 +55,20 @@ record JavaStatements(LanceTable table) implements Statements {
   }
 
   @Override
+  public void fastForward(String branch) {
+    table.fastForward(branch);
+  }
+
+  @Override
+  public void cloneInto(String path, boolean deep) {
+    if (deep) {
+      table.deepClone(table.latest().version(), LanceTable.open(path));
+    } else {
+      table.shallowClone(table.latest().version(), LanceTable.open(path));
+    }
+  }
+
+  @Override
   public void erase(Condition condition) {
     table.erase(condition.filter()).run();
   }
@@ -120,6 +134,16 @@ record JavaStatements(LanceTable table) implements Statements {
   @Override
   public void makeNullable(String name) {
     table.alter().makeNullable(name).commit();
+  }
+
+  @Override
+  public void makeRequired(String name) {
+    table.alter().makeRequired(name).commit();
+  }
+
+  @Override
+  public void widen(String name) {
+    table.alter().widenColumn(name, Schemas.parse("n int64").getFields().get(0)).commit();
   }
 
   @Override

@@ -45,7 +45,11 @@ record Layout(List<String> terms) {
     List<Object> partition = new ArrayList<>();
     for (String text : terms) {
       Matcher term = parse(text);
-      Object value = values.get(Model.names(model.columns()).indexOf(term.group(3)));
+      int place = Model.names(model.columns()).indexOf(term.group(3));
+      Object value = values.get(place);
+      if (value != null && place > 0 && model.columns().get(place - 1).type() == ColumnType.SMALL) {
+        value = ((Long) value).intValue();
+      }
       int number = term.group(1) == null ? 0 : Integer.parseInt(term.group(2));
       partition.add(
           number == 0
@@ -71,6 +75,8 @@ record Layout(List<String> terms) {
     int hash = 0;
     if (value instanceof Long number) {
       hash = Murmur3_x86_32.hashLong(number, 0);
+    } else if (value instanceof Integer number) {
+      hash = Murmur3_x86_32.hashInt(number, 0);
     } else if (value instanceof String text) {
       byte[] bytes = text.getBytes(UTF_8);
       hash = Murmur3_x86_32.hashUnsafeBytes(bytes, Platform.BYTE_ARRAY_OFFSET, bytes.length, 0);
@@ -83,7 +89,7 @@ record Layout(List<String> terms) {
       return text.substring(
           0, text.offsetByCodePoints(0, Math.min(width, text.codePointCount(0, text.length()))));
     }
-    return value == null ? null : Math.floorDiv((Long) value, width) * width;
+    return value == null ? null : Math.floorDiv(((Number) value).longValue(), width) * width;
   }
 
   private static Matcher parse(String term) {

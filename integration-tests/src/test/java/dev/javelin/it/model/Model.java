@@ -73,6 +73,19 @@ record Model(List<Column> columns, SortedMap<Long, Row> rows) {
     return new Model(columns, next);
   }
 
+  /** With one more column, in which every row has this value. No row counts as updated. */
+  Model withFilled(Column added, Object value) {
+    SortedMap<Long, Row> filled = new TreeMap<>();
+    for (Row row : rows.values()) {
+      Map<Integer, Object> cells = new HashMap<>(row.cells());
+      cells.put(added.key(), value);
+      filled.put(row.id(), new Row(row.id(), cells, row.created(), row.updated()));
+    }
+    List<Column> wider = new ArrayList<>(columns);
+    wider.add(added);
+    return new Model(wider, filled);
+  }
+
   Model withColumns(List<Column> others) {
     return new Model(others, rows);
   }

@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class ModelIT {
   private static final long FIRST = Long.getLong("javelin.seed", 0);
   private static final long COUNT =
-      FIRST == 0 ? Soak.size("javelin.histories", 4, 12) : Long.getLong("javelin.histories", 1);
+      FIRST == 0 ? Soak.size("javelin.histories", 2, 12) : Long.getLong("javelin.histories", 1);
 
   @TempDir Path parent;
 

@@ -32,6 +32,24 @@ record SqlStatements(SparkSession spark, String table) implements Statements {
     run("INSERT OVERWRITE %s %s", table, select(columns, rows));
   }
 
+  void insertByName(List<Column> columns, List<Row> rows) {
+    run("INSERT INTO %s BY NAME %s", table, select(columns, rows));
+  }
+
+  void mergeEvolving(List<Column> columns, List<Row> rows) {
+    run(
+        "MERGE WITH SCHEMA EVOLUTION INTO %s t USING (%s) s ON t.id = s.id WHEN NOT MATCHED THEN INSERT *",
+        table, select(columns, rows));
+  }
+
+  void set(String property, String value) {
+    run("ALTER TABLE %s SET TBLPROPERTIES ('%s' = '%s')", table, property, value);
+  }
+
+  void unset(String... properties) {
+    run("ALTER TABLE %s UNSET TBLPROPERTIES ('%s')", table, String.join("', '", properties));
+  }
+
   void replace(Condition condition, List<Column> columns, List<Row> rows) {
     run("INSERT INTO %s REPLACE WHERE %s %s", table, condition.sql(), select(columns, rows));
   }
@@ -64,6 +82,16 @@ record SqlStatements(SparkSession spark, String table) implements Statements {
   @Override
   public void delete(Condition condition) {
     run("DELETE FROM %s WHERE %s", table, condition.sql());
+  }
+
+  @Override
+  public void fastForward(String branch) {
+    run("CALL fast_forward('%s', 'main', '%s')", table, branch);
+  }
+
+  @Override
+  public void cloneInto(String path, boolean deep) {
+    run("CALL clone('%s', '%s', deep => %s)", table, path, deep);
   }
 
   @Override
@@ -134,6 +162,22 @@ record SqlStatements(SparkSession spark, String table) implements Statements {
   @Override
   public void makeNullable(String name) {
     run("ALTER TABLE %s ALTER COLUMN %s DROP NOT NULL", table, name);
+  }
+
+  @Override
+  public void makeRequired(String name) {
+    run("ALTER TABLE %s ALTER COLUMN %s SET NOT NULL", table, name);
+  }
+
+  void addWithDefault(Column column, Object value) {
+    run(
+        "ALTER TABLE %s ADD COLUMN %s %s DEFAULT %s",
+        table, column.name(), column.sqlType(), column.literal(value));
+  }
+
+  @Override
+  public void widen(String name) {
+    run("ALTER TABLE %s ALTER COLUMN %s TYPE BIGINT", table, name);
   }
 
   @Override

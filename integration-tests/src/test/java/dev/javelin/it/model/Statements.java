@@ -20,6 +20,10 @@ interface Statements {
 
   void delete(Condition condition);
 
+  void fastForward(String branch);
+
+  void cloneInto(String path, boolean deep);
+
   void erase(Condition condition);
 
   /** Gives the nulls of a column of numbers their rows' ids, in one round. */
@@ -35,6 +39,10 @@ interface Statements {
   void moveAfter(String name, String sibling);
 
   void makeNullable(String name);
+
+  void makeRequired(String name);
+
+  void widen(String name);
 
   void dropColumn(String name);
 }

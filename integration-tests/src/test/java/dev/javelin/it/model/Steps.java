@@ -1,5 +1,7 @@
 package dev.javelin.it.model;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.javelin.format.internal.manifest.TableLog;
 import dev.javelin.format.storage.LocalStore;
 import dev.javelin.format.table.IndexInfo;
@@ -39,7 +41,8 @@ final class Steps {
   static final String ERASE = "erase";
 
   private static final List<ColumnType> FIELD_TYPES =
-      List.of(ColumnType.NUMBER, ColumnType.TEXT, ColumnType.LIST, ColumnType.STRUCT);
+      List.of(
+          ColumnType.NUMBER, ColumnType.SMALL, ColumnType.TEXT, ColumnType.LIST, ColumnType.STRUCT);
 
   private final Random random;
   private final LanceTable table;
@@ -69,12 +72,17 @@ final class Steps {
   List<Column> firstColumns() {
     List<Column> columns = new ArrayList<>();
     ColumnType nested = types.contains(ColumnType.STRUCT) ? ColumnType.STRUCT : pick(types);
-    for (ColumnType type : List.of(ColumnType.NUMBER, ColumnType.TEXT, pick(types), nested)) {
+    for (ColumnType type :
+        List.of(ColumnType.NUMBER, ColumnType.SMALL, ColumnType.TEXT, pick(types), nested)) {
       columns.add(Column.of(nextKey++, unusedName(columns), type));
     }
     columns.add(Column.of(nextKey++, unusedName(columns), ColumnType.VECTOR));
     columns.set(0, columns.get(0).withRequired(random.nextBoolean()));
     return columns;
+  }
+
+  Column newNumber(Model model) {
+    return Column.of(nextKey++, unusedName(model.columns()), ColumnType.NUMBER);
   }
 
   List<Row> newRows(Model model) {
@@ -128,6 +136,34 @@ final class Steps {
         (now, version) -> model.with(change, version));
   }
 
+  /** Changes a branch in several commits, publishes it, and drops it. */
+  Step drawPublishing(Model model) {
+    Condition where = Condition.draw(model, random);
+    List<Row> inserts = newRows(model);
+    List<Column> assigned = someColumns(model);
+    List<Row> updates =
+        model.ids(where.test().negate()).stream()
+            .filter(id -> random.nextInt(4) == 0)
+            .map(id -> changed(model, id, assigned))
+            .toList();
+    String mode = pick(modes);
+    return changing(
+        "publish: delete %s, update %d as %s, insert %d"
+            .formatted(where.sql(), updates.size(), mode, inserts.size()),
+        () -> {
+          Statements branch =
+              new JavaStatements(table.createBranch("audit", table.latest().version()));
+          branch.delete(where);
+          if (!updates.isEmpty()) {
+            branch.update(assigned, updates, mode);
+          }
+          branch.insert(model.columns(), inserts);
+          statements.fastForward("audit");
+          table.dropBranch("audit");
+        },
+        new Change(model.ids(where.test()), updates, inserts));
+  }
+
   /** A job whose commits the model cannot follow through a race. */
   Step drawJob(Model model) {
     Condition where = Condition.draw(model, random);
@@ -151,6 +187,47 @@ final class Steps {
         "backfill %s where %s".formatted(column.name(), where.sql()),
         () -> statements.backfill(column.name(), where),
         new Change(List.of(), filled, List.of()));
+  }
+
+  /** Adds a column with a default, or else replaces the nulls of one and forbids them. */
+  List<Step> drawRule(Model model) {
+    if (statements instanceof SqlStatements sql && random.nextBoolean()) {
+      Column added = newNumber(model);
+      return List.of(
+          new Step(
+              "add with a default " + added,
+              () -> sql.addWithDefault(added, 7L),
+              Change.NONE,
+              (now, version) -> now.withFilled(added, 7L)));
+    }
+    List<Column> scalars = model.columns().stream().filter(c -> c.type().isScalar()).toList();
+    if (scalars.isEmpty()) {
+      return List.of();
+    }
+    Column column = pick(scalars);
+    Step require =
+        altering(
+            new Alter(
+                "require " + column.name(),
+                () -> statements.makeRequired(column.name()),
+                editing(column, old -> old.withRequired(true))));
+    List<Row> filled =
+        model.ids(row -> row.get(column) == null).stream()
+            .map(id -> changed(model, id, List.of(column.withRequired(true))))
+            .toList();
+    if (filled.isEmpty()) {
+      return List.of(require);
+    }
+    String mode = pick(modes);
+    Step fill =
+        changing(
+            "replace the nulls of %s as %s".formatted(column.name(), mode),
+            () -> {
+              assertThatThrownBy(require.action()::run).hasMessageContaining("holds a null");
+              statements.update(List.of(column), filled, mode);
+            },
+            new Change(List.of(), filled, List.of()));
+    return List.of(fill, require);
   }
 
   private Step layout(Model model) {
@@ -267,6 +344,14 @@ final class Steps {
     Column old = pick(siblings);
     String path = parent + old.name();
     String name = unusedName(siblings);
+    List<Column> small = siblings.stream().filter(c -> c.type() == ColumnType.SMALL).toList();
+    if (!small.isEmpty() && random.nextBoolean()) {
+      Column narrow = pick(small);
+      return new Alter(
+          "widen " + parent + narrow.name(),
+          () -> statements.widen(parent + narrow.name()),
+          editing(narrow, Column::widened));
+    }
     int dice = random.nextInt(4);
     if (dice == 0) {
       return new Alter(
@@ -400,7 +485,7 @@ final class Steps {
         Change.NONE);
   }
 
-  private static Step changing(String name, Runnable action, Change change) {
+  static Step changing(String name, Runnable action, Change change) {
     return new Step(name, action, change, (model, version) -> model.with(change, version));
   }
 

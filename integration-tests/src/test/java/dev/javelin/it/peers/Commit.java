@@ -22,6 +22,10 @@ enum Commit {
   SCHEMA_AND_PROPERTIES(
       Like.DELETE,
       t -> {
+        t.javelin()
+            .alter()
+            .widenColumn("spare", Schemas.parse("spare int64").getFields().get(0))
+            .commit();
         Alteration renames = t.javelin().alter().dropColumn("spare");
         t.indexedColumns().forEach(column -> renames.renameColumn(column, column + "_2"));
         renames.commit();

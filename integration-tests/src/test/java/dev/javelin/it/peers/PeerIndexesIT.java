@@ -86,7 +86,7 @@ class PeerIndexesIT {
     }
   }
 
-  /** The sample tries each commit either with stable row ids or without. */
+  /** In the sample each commit goes to one or two of the peers, with stable row ids or without. */
   private void onOwnIndexes(
       Peer peer, String format, boolean stable, Set<Kind> kinds, Set<Kind> byLance7) {
     Consumer<SharedTable> index =
@@ -98,7 +98,7 @@ class PeerIndexesIT {
               .filter(kind -> !byLance7.contains(kind))
               .forEach(kind -> peer.index(table.folder(), kind));
         };
-    check(peer, format, stable, kinds, index, sample(stable ? 0 : 1, 2));
+    check(peer, format, stable, kinds, index, sample(format.hashCode() + (stable ? 0 : 2), 4));
   }
 
   /**

@@ -57,8 +57,9 @@ final class EncodingSamples {
       addStructural(columns);
     }
     String names = version.equals("2.0") ? ARRAYS : STRUCTURAL;
-    return History.of(
-            "encodings-" + version, Map.of("file_format_version", version), columns.rows(ROWS))
+    // Left to choose, the writer would compress this noise rather than pack its bits.
+    Map<String, String> options = Map.of("file_format_version", version, "compression", "none");
+    return History.of("encodings-" + version, options, columns.rows(ROWS))
         .sample(
             table ->
                 assertThat(PageEncodings.of(History.folderOf(table))).contains(names.split(" ")));

@@ -11,6 +11,7 @@ import dev.javelin.format.table.LanceTable;
 import dev.javelin.format.table.Snapshot;
 import dev.javelin.format.testing.Rows;
 import dev.javelin.format.testing.Schemas;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -20,7 +21,8 @@ final class MetadataSamples {
   private MetadataSamples() {}
 
   static List<Sample> all() {
-    return List.of(schemaChanges(), history(), tagsAndBranches(), partitions(), clustering());
+    return List.of(
+        schemaChanges(), widening(), history(), tagsAndBranches(), partitions(), clustering());
   }
 
   /** A dropped column's values are still in the file, and must not show in one of its name. */
@@ -57,6 +59,28 @@ final class MetadataSamples {
             table ->
                 assertThat(table.latest().schema().findField("id").getMetadata())
                     .containsEntry("lance-schema:unenforced-primary-key", "true"));
+  }
+
+  /** The record of a widening ties the new field ids to the old. */
+  private static Sample widening() {
+    Rows narrow = Rows.of("n int32, d decimal(3,1)", row(-1, new BigDecimal("0.5")));
+    Rows wide = Rows.of("n int64, d decimal(9,1)", row(-1, new BigDecimal("0.5")));
+    return History.of("widening", Map.of(), narrow)
+        .then(
+            2,
+            table ->
+                table
+                    .alter()
+                    .widenColumn("n", field("n int64"))
+                    .widenColumn("d", field("d decimal(9,1)"))
+                    .commit(),
+            wide)
+        .sample(
+            table -> {
+              assertThat(table.version(2).operation()).isEqualTo("Project");
+              assertThat(Rows.read(table.version(2).changesSince(0)::toArrow).column("n"))
+                  .containsExactly(-1L);
+            });
   }
 
   /** Stored bounds, buckets and terms must keep their meaning. */

@@ -28,6 +28,7 @@ class ReleasedTablesIT {
               BlobSamples.all(),
               RowChangeSamples.all(),
               MetadataSamples.all(),
+              PipelineSamples.all(),
               IndexSamples.all(),
               VectorSamples.all(),
               TextSamples.all(),

@@ -44,6 +44,10 @@ final class SparkSamples {
     return List.of(
         new Sample("spark-types", SparkSamples::writeTypes, SparkSamples::checkTypes),
         new Sample("catalog", SparkSamples::writeCatalog, SparkSamples::checkCatalog),
+        new Sample("dropped-table", SparkSamples::writeDropped, SparkSamples::checkDropped),
+        new Sample("waiting-index", SparkSamples::writeWaiting, SparkSamples::checkWaiting),
+        new Sample("column-counts", SparkSamples::writeCounts, SparkSamples::checkCounts),
+        new Sample("rules", SparkSamples::writeRules, SparkSamples::checkRules),
         new Sample("stream", SparkSamples::writeStream, SparkSamples::checkStream));
   }
 
@@ -91,6 +95,27 @@ final class SparkSamples {
     rows.write().format("lance").mode("append").save(root.resolve("points.lance").toString());
   }
 
+  private static void writeRules(Path root) {
+    SparkSession spark = session(root);
+    List.of(
+            "CREATE TABLE ruled (id INT, twice INT GENERATED ALWAYS AS (id * 2))"
+                + " TBLPROPERTIES ('javelin.constraints.positive' = 'id > 0')",
+            "INSERT INTO ruled (id) VALUES (1)",
+            "ALTER TABLE ruled ADD COLUMN state STRING DEFAULT 'new'",
+            "ALTER TABLE ruled SET TBLPROPERTIES ('javelin.append_only' = true)")
+        .forEach(spark::sql);
+  }
+
+  private static void checkRules(Path root) {
+    SparkSession spark = session(root);
+    spark.sql("INSERT INTO ruled (id) VALUES (2)");
+
+    assertThatThrownBy(() -> spark.sql("INSERT INTO ruled (id) VALUES (0)"))
+        .hasMessageContaining("'positive'");
+    assertThatThrownBy(() -> spark.sql("DELETE FROM ruled")).hasMessageContaining("append-only");
+    assertThat(sql(spark, "TABLE ruled")).containsExactly("[1,2,new]", "[2,4,new]");
+  }
+
   private static void writeCatalog(Path root) {
     SparkSession spark = session(root);
     List.of(
@@ -126,6 +151,46 @@ final class SparkSamples {
     assertThat(spark.catalog().getTable("top").description()).isEqualTo("Cleaned up");
     assertThat(sql(spark, "SELECT count(application_id) FROM placed.versions"))
         .containsExactly("[2]");
+  }
+
+  private static void writeDropped(Path root) {
+    SparkSession spark = session(root);
+    spark.conf().set("spark.sql.catalog.official", "org.lance.spark.LanceNamespaceSparkCatalog");
+    spark.conf().set("spark.sql.catalog.official.root", root.toString());
+    spark.sql("CREATE TABLE kept AS SELECT 1 AS id");
+    spark.sql("DROP TABLE official.kept");
+  }
+
+  private static void checkDropped(Path root) {
+    SparkSession spark = session(root);
+    assertThat(sql(spark, "SHOW TABLES")).isEmpty();
+    spark.sql("CREATE TABLE back LOCATION 'kept.lance'");
+    assertThat(sql(spark, "TABLE back")).containsExactly("[1]");
+  }
+
+  private static void writeWaiting(Path root) {
+    SparkSession spark = session(root);
+    spark.sql("CREATE TABLE t AS SELECT named_struct('a b', 'Running') AS s");
+    spark.sql(
+        "ALTER TABLE t CREATE INDEX i USING fts (s.`a b`) WITH (train = false, stem = false)");
+  }
+
+  private static void checkWaiting(Path root) {
+    SparkSession spark = session(root);
+    assertThat(sql(spark, "ALTER TABLE t REFRESH INDEX i")).containsExactly("[1,1,i]");
+    assertThat(sql(spark, "SELECT s FROM search('t', 'running')")).containsExactly("[[Running]]");
+    assertThat(sql(spark, "SELECT s FROM search('t', 'run')")).isEmpty();
+  }
+
+  private static void writeCounts(Path root) {
+    SparkSession spark = session(root);
+    spark.sql("CREATE TABLE counted AS FROM VALUES ('a'), ('a'), ('bcde'), (NULL) v(s) SELECT s");
+    spark.sql("ANALYZE TABLE counted COMPUTE STATISTICS FOR ALL COLUMNS");
+  }
+
+  private static void checkCounts(Path root) {
+    assertThat(sql(session(root), "DESCRIBE EXTENDED counted s"))
+        .contains("[distinct_count,2]", "[num_nulls,1]", "[avg_col_len,2]", "[max_col_len,4]");
   }
 
   /**

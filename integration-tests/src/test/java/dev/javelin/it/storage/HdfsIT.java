@@ -20,7 +20,7 @@ class HdfsIT extends RemoteStoreContract {
   private static MiniDFSCluster cluster;
 
   HdfsIT() {
-    super(cluster.getURI() + "/" + UUID.randomUUID(), Map.of("dfs.replication", "1"));
+    super(cluster.getURI() + "/" + UUID.randomUUID(), Map.of("dfs.replication", "1"), Map.of());
   }
 
   @BeforeAll

@@ -1,7 +1,11 @@
 package dev.javelin.it.storage;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URLEncoder;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
@@ -48,6 +52,49 @@ final class Minio {
         SECRET,
         "allow_http",
         "true");
+  }
+
+  /** With temporary credentials from MinIO's own token service, which may only read. */
+  static Map<String, String> readOnlyOptions() {
+    String policy =
+        """
+        {"Version": "2012-10-17", "Statement": [{"Effect": "Allow",
+          "Action": ["s3:GetObject", "s3:ListBucket"], "Resource": ["arn:aws:s3:::*"]}]}""";
+    String form = "Action=AssumeRole&Version=2011-06-15&Policy=" + URLEncoder.encode(policy, UTF_8);
+    String answer = signedPost(form);
+    Map<String, String> options = new HashMap<>(storageOptions());
+    Map.of(
+            "aws_access_key_id", "AccessKeyId",
+            "aws_secret_access_key", "SecretAccessKey",
+            "aws_session_token", "SessionToken")
+        .forEach((key, tag) -> options.put(key, answer.split("</?" + tag + ">")[1]));
+    return options;
+  }
+
+  /** The tests are compiled without the AWS SDK, and curl can sign a request. */
+  private static String signedPost(String form) {
+    try {
+      Process curl =
+          new ProcessBuilder(
+                  "curl",
+                  "-sS",
+                  "--noproxy",
+                  "*",
+                  "--aws-sigv4",
+                  "aws:amz:us-east-1:sts",
+                  "--user",
+                  USER + ":" + SECRET,
+                  "--data",
+                  form,
+                  endpoint() + "/")
+              .redirectErrorStream(true)
+              .start();
+      String answer = new String(curl.getInputStream().readAllBytes(), UTF_8);
+      assertThat(answer).contains("<SessionToken>");
+      return answer;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private static String endpoint() {

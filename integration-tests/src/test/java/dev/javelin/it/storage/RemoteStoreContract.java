@@ -12,7 +12,7 @@ import dev.javelin.format.testing.ObjectStoreContract;
 import dev.javelin.format.testing.ReferenceTable;
 import dev.javelin.format.testing.Rows;
 import dev.javelin.spark.LanceCatalog;
-import dev.javelin.spark.internal.hadoop.TableLocation;
+import dev.javelin.spark.internal.version.TableRef;
 import dev.javelin.spark.testing.TestSpark;
 import java.nio.file.Path;
 import java.util.List;
@@ -39,11 +39,22 @@ abstract class RemoteStoreContract extends ObjectStoreContract {
 
   @TempDir Path folder;
 
-  /** The settings are given to this test's session alone. */
-  RemoteStoreContract(String emptyFolder, Map<String, String> settings) {
+  /** Hadoop's settings go to this test's session alone, and Lance's options to its catalogs. */
+  RemoteStoreContract(String emptyFolder, Map<String, String> hadoop, Map<String, String> lance) {
     location = emptyFolder + "/100% a%20b";
-    this.settings = settings;
-    settings.forEach(spark.conf()::set);
+    settings = lance.isEmpty() ? hadoop : lance;
+    hadoop.forEach(spark.conf()::set);
+    lance.forEach(
+        (key, value) -> spark.conf().set("spark.sql.catalog.lance.storage." + key, value));
+    addCatalog("far", lance);
+  }
+
+  /** A catalog at {@link #location}. */
+  final void addCatalog(String name, Map<String, String> storage) {
+    String catalog = "spark.sql.catalog." + name;
+    spark.conf().set(catalog, LanceCatalog.class.getName());
+    spark.conf().set(catalog + ".root", location);
+    storage.forEach((key, value) -> spark.conf().set(catalog + ".storage." + key, value));
   }
 
   @Override
@@ -52,7 +63,7 @@ abstract class RemoteStoreContract extends ObjectStoreContract {
   }
 
   static ObjectStore store(String location) {
-    return TableLocation.of(location).store();
+    return TableRef.of(location).location().store();
   }
 
   void append(String path, long from, long to) {
@@ -70,8 +81,6 @@ abstract class RemoteStoreContract extends ObjectStoreContract {
 
   @Test
   void aTableGoesThroughItsWholeLife() {
-    spark.conf().set("spark.sql.catalog.far", LanceCatalog.class.getName());
-    spark.conf().set("spark.sql.catalog.far.root", location);
     spark.sql("USE far");
 
     spark.sql("CREATE TABLE t AS SELECT id, concat('row ', id) s FROM range(0, 1000, 1, 3)");

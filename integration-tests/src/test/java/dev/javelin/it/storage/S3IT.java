@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.javelin.format.storage.FileStatus;
+import dev.javelin.format.table.LanceTable;
 import dev.javelin.format.testing.ReferenceTable;
 import dev.javelin.format.testing.Rows;
 import java.io.IOException;
@@ -16,6 +17,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.net.InetSocketAddress;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -33,7 +35,7 @@ import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 @EnabledIfEnvironmentVariable(named = Minio.ENDPOINT, matches = ".+")
 class S3IT extends RemoteStoreContract {
   S3IT() {
-    super(Minio.newLocation("s3a"), Minio.hadoopSettings());
+    super(Minio.newLocation("s3a"), Minio.hadoopSettings(), Map.of());
   }
 
   /** Hadoop would serve the next test from this one's client, whatever its settings. */
@@ -64,6 +66,25 @@ class S3IT extends RemoteStoreContract {
     assertIdsBelow(load(s3), 5);
     assertIdsBelow(load(s3a), 5);
     assertThat(reference.scan().column("id")).containsExactly(0L, 1L, 2L, 3L, 4L);
+  }
+
+  @Test
+  void catalogsOnOneBucketEachHaveTheirOwnCredentials() throws Exception {
+    set("fs.s3a.bucket.javelin.secret.key", "wrong");
+    addCatalog("writer", Minio.storageOptions());
+    addCatalog("reader", Minio.readOnlyOptions());
+
+    spark.sql("CREATE TABLE writer.t AS SELECT * FROM range(2)");
+    assertIdsBelow(spark.table("reader.t"), 2);
+    assertThatThrownBy(() -> spark.sql("INSERT INTO reader.t VALUES (2)"))
+        .hasMessageContaining("403");
+    spark.range(2, 3).writeTo("reader.t").options(Minio.storageOptions()).append();
+
+    String path = location.replace("s3a:", "s3:") + "/t.lance";
+    assertIdsBelow(spark.read().format("lance").options(Minio.storageOptions()).load(path), 3);
+    assertIdsBelow(spark.read().format("lance").option("catalog", "reader").load(path), 3);
+    assertThat(LanceTable.open(path, Minio.storageOptions()).latest().rowCount()).isEqualTo(3);
+    assertThatThrownBy(() -> load(path)).hasMessageContaining("AccessDenied");
   }
 
   @Test

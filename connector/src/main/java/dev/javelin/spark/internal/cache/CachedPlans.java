@@ -75,6 +75,9 @@ public final class CachedPlans {
       KnownVersions.note(ref.log(), committed);
     }
     Lookups.forget();
+    if (committed != null) {
+      MetastoreEntries.refresh(ref, committed);
+    }
     REFRESHING.set(true);
     try {
       SparkSession spark = SparkSession.active();
@@ -199,7 +202,7 @@ public final class CachedPlans {
   private static boolean readsFrom(LogicalPlan plan, TableRef gone) {
     boolean whole = gone.log().branchName() == null;
     Function<TableRef, String> place =
-        ref -> whole ? ref.log().rootStore().location() : ref.log().location();
+        ref -> whole ? ref.log().rootStore().identity() : ref.log().store().identity();
     return QueryTable.in(plan)
         .anyMatch(table -> place.apply(table.ref()).equals(place.apply(gone)));
   }

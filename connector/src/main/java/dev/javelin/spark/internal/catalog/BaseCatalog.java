@@ -2,18 +2,22 @@ package dev.javelin.spark.internal.catalog;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.javelin.format.error.CommitUnknownException;
 import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.error.TableExistsException;
+import dev.javelin.format.internal.commit.Undo;
 import dev.javelin.format.internal.maintenance.TableConfig;
 import dev.javelin.format.internal.maintenance.copy.CloneJob;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.write.TableWrite;
+import dev.javelin.spark.internal.convert.ColumnRules;
 import dev.javelin.spark.internal.convert.Partitioning;
 import dev.javelin.spark.internal.name.TableNames;
 import dev.javelin.spark.internal.namespace.Address;
+import dev.javelin.spark.internal.namespace.Metastore;
 import dev.javelin.spark.internal.namespace.Namespace;
+import dev.javelin.spark.internal.namespace.Paths;
 import dev.javelin.spark.internal.namespace.Placement;
+import dev.javelin.spark.internal.options.Dialect;
 import dev.javelin.spark.internal.procedure.ProcedureHost;
 import dev.javelin.spark.internal.property.TableProperties;
 import dev.javelin.spark.internal.read.TransformFunction;
@@ -22,11 +26,14 @@ import dev.javelin.spark.internal.table.MetadataTable;
 import dev.javelin.spark.internal.table.MetadataTables;
 import dev.javelin.spark.internal.table.SparkTable;
 import dev.javelin.spark.internal.table.StagedSparkTable;
+import dev.javelin.spark.internal.version.AuditBranch;
 import dev.javelin.spark.internal.version.Lookups;
 import dev.javelin.spark.internal.version.TableRef;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -44,6 +51,7 @@ import org.apache.spark.sql.connector.catalog.FunctionCatalog;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.StagedTable;
 import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.catalog.TableCatalogCapability;
 import org.apache.spark.sql.connector.catalog.TableChange;
 import org.apache.spark.sql.connector.catalog.functions.UnboundFunction;
 import org.apache.spark.sql.connector.expressions.Transform;
@@ -74,6 +82,10 @@ public abstract class BaseCatalog
     return Stream.concat(levels(table.namespace()).stream(), Stream.of(table.name())).toList();
   }
 
+  public final Dialect dialect() {
+    return Dialect.ofClass(getClass().getName());
+  }
+
   /** Whether the table with exactly this name is in a folder that a user gave as its location. */
   public final boolean isExternal(Identifier table) {
     return namespaceOf(table).isExternal(levels(table));
@@ -92,6 +104,13 @@ public abstract class BaseCatalog
   @Override
   public String name() {
     return name;
+  }
+
+  @Override
+  public Set<TableCatalogCapability> capabilities() {
+    return EnumSet.of(
+        TableCatalogCapability.SUPPORT_COLUMN_DEFAULT_VALUE,
+        TableCatalogCapability.SUPPORTS_CREATE_TABLE_WITH_GENERATED_COLUMNS);
   }
 
   @Override
@@ -131,18 +150,27 @@ public abstract class BaseCatalog
       throws TableAlreadyExistsException, NoSuchNamespaceException {
     String location = properties.get(PROP_LOCATION);
     if (location != null && !tableExists(table)) {
-      StructType declared = CatalogV2Util.v2ColumnsToStructType(columns);
+      StructType declared = ColumnRules.toStruct(columns);
       Placement placement = namespaceOf(table).place(levels(table), location, declared);
-      TableRef ref = placement.folder().open();
-      if (columns.length == 0 || !ref.log().versions().isEmpty()) {
-        SparkTable existing = SparkTable.load(nameOf(table), ref);
-        TableProperties.checkPartitioning(existing, partitioning);
-        TableProperties.checkDescribes(existing, declared, properties);
-        placement.publish().run();
-        return existing;
+      boolean mayBePublished = false;
+      try {
+        TableRef ref = open(table, placement.folder());
+        if (columns.length == 0 || ref.log().exists()) {
+          SparkTable existing = SparkTable.load(nameOf(table), ref);
+          TableProperties.checkPartitioning(existing, partitioning);
+          TableProperties.checkDescribes(existing, declared, properties);
+          mayBePublished = true;
+          placement.publish().run();
+          return existing;
+        }
+      } finally {
+        if (!mayBePublished) {
+          placement.withdraw().run();
+        }
       }
     }
-    StagedTable staged = stageCreate(table, columns, partitioning, properties);
+    Column[] stored = PipelineAlteration.isCalling() ? PipelineAlteration.asSeen(columns) : columns;
+    StagedTable staged = stageCreate(table, stored, partitioning, properties);
     boolean created = false;
     try {
       staged.commitStagedChanges();
@@ -166,15 +194,13 @@ public abstract class BaseCatalog
     } catch (NoSuchNamespaceException e) {
       throw new InvalidInputException("Cannot create " + nameOf(table) + ": " + e.getMessage(), e);
     }
-    try {
-      commit.accept(placement.folder().open());
-      placement.publish().run();
-    } catch (CommitUnknownException e) {
-      throw e;
-    } catch (RuntimeException e) {
-      placement.withdraw().run();
-      throw e;
-    }
+    Undo.onFailure(
+        () -> {
+          commit.accept(open(table, placement.folder()));
+          placement.publish().run();
+          return table;
+        },
+        placement.withdraw());
   }
 
   @Override
@@ -217,7 +243,12 @@ public abstract class BaseCatalog
     if (ref == null) {
       throw new NoSuchTableException(table);
     }
-    return new SparkTable(nameOf(table), ref, TableAlteration.commit(ref, changes));
+    ref = AuditBranch.forAltering(ref, nameOf(table), changes);
+    Manifest altered =
+        PipelineAlteration.isCalling()
+            ? PipelineAlteration.commit(ref, changes)
+            : TableAlteration.commit(ref, changes);
+    return new SparkTable(nameOf(table), ref, altered);
   }
 
   @Override
@@ -269,8 +300,17 @@ public abstract class BaseCatalog
         keyOf(table),
         () -> {
           Address address = namespaceOf(table).locate(levels(table));
-          return address == null ? null : address.open();
+          return address == null ? null : open(table, address);
         });
+  }
+
+  /** The class that a user has named decides, but paths under ours follow the session. */
+  private TableRef open(Identifier table, Address address) {
+    TableRef ref = address.open();
+    Namespace names = namespaceOf(table);
+    return dialect() == Dialect.OWN && (names instanceof Paths || names instanceof Metastore)
+        ? ref
+        : ref.in(dialect());
   }
 
   private Object keyOf(Identifier table) {
@@ -280,11 +320,11 @@ public abstract class BaseCatalog
   /** The main branch of the table with exactly this name, if it exists. */
   private @Nullable TableRef find(Identifier table) {
     TableRef ref = locate(table);
-    return ref == null || ref.log().versions().isEmpty() ? null : ref;
+    return ref == null || !ref.log().exists() ? null : ref;
   }
 
-  /** Like {@link #find}, but the name may end in that of a branch or a tag. */
-  private @Nullable TableRef resolve(Identifier table) {
+  @Override
+  public @Nullable TableRef resolve(Identifier table) {
     TableRef ref = find(table);
     return ref == null ? followSuffix(table) : ref;
   }
@@ -311,6 +351,7 @@ public abstract class BaseCatalog
   /** One listing says both whether the table exists and which version is its latest. */
   private @Nullable Table findLatest(Identifier table) {
     TableRef ref = locate(table);
+    ref = ref == null ? null : AuditBranch.forReading(ref);
     Manifest latest = ref == null ? null : ref.log().findLatest();
     return ref == null || latest == null
         ? findSuffixed(table, UnaryOperator.identity())
@@ -343,6 +384,13 @@ public abstract class BaseCatalog
 
   private boolean drop(Identifier table, boolean purge) {
     boolean exists = tableExists(table);
+    if (exists
+        && !purge
+        && dialect() == Dialect.OFFICIAL
+        && !(namespaceOf(table) instanceof Paths)) {
+      namespaceOf(table).deregister(levels(table));
+      return true;
+    }
     TableRef ref = exists && (purge || !isExternal(table)) ? locate(table) : null;
     Runnable release = () -> {};
     if (ref != null) {
@@ -377,7 +425,7 @@ public abstract class BaseCatalog
     StructType described = TableProperties.withPrimaryKey(columns, properties);
     Placement placement =
         namespaceOf(table).place(levels(table), given.get(PROP_LOCATION), described);
-    TableRef ref = placement.folder().open();
+    TableRef ref = open(table, placement.folder());
     return new NewTable(
         new StagedSparkTable(nameOf(table), ref, mode, described, partitioning, kept), placement);
   }
@@ -396,7 +444,7 @@ public abstract class BaseCatalog
     }
     return new StagedSparkTable(
         nameOf(table),
-        ref,
+        AuditBranch.forWriting(ref, false),
         TableWrite.Mode.REPLACE,
         TableProperties.withPrimaryKey(columns, properties),
         partitioning,

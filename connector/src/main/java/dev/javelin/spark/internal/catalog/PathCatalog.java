@@ -1,13 +1,18 @@
 package dev.javelin.spark.internal.catalog;
 
 import dev.javelin.format.error.UnsupportedFeatureException;
+import dev.javelin.format.internal.hadoop.StoreSettings;
 import dev.javelin.format.internal.write.TableWrite;
+import dev.javelin.spark.internal.name.Catalogs;
 import dev.javelin.spark.internal.shim.StagingCatalog;
 import dev.javelin.spark.internal.table.PathTarget;
+import dev.javelin.spark.internal.table.RangeTable;
 import dev.javelin.spark.internal.table.SparkTable;
 import dev.javelin.spark.internal.table.StagedSparkTable;
 import dev.javelin.spark.internal.version.TableRef;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.catalog.CatalogV2Util;
 import org.apache.spark.sql.connector.catalog.Column;
@@ -25,6 +30,24 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 public final class PathCatalog implements StagingCatalog {
   public static final String NAME = "lance_paths";
 
+  private static final String STORE = "store_";
+
+  /** The store settings that this session's paths have come with, each named by its place here. */
+  private final CopyOnWriteArrayList<StoreSettings> settings = new CopyOnWriteArrayList<>();
+
+  /**
+   * A save that creates its table keeps only the parts of its identifier, so a namespace stands for
+   * the path's store settings.
+   */
+  static List<String> namespaceFor(StoreSettings storage) {
+    if (storage.isEmpty()) {
+      return List.of();
+    }
+    PathCatalog catalog = (PathCatalog) new Catalogs(SparkSession.active()).named(register());
+    catalog.settings.addIfAbsent(storage);
+    return List.of(STORE + catalog.settings.indexOf(storage));
+  }
+
   /** Makes the catalog known to the active session, and returns its name. */
   public static String register() {
     SparkSession.active().conf().set("spark.sql.catalog." + NAME, PathCatalog.class.getName());
@@ -41,14 +64,20 @@ public final class PathCatalog implements StagingCatalog {
 
   @Override
   public boolean tableExists(Identifier identifier) {
-    return !ref(identifier).log().versions().isEmpty();
+    return ref(identifier).log().exists();
   }
 
   @Override
   public Table loadTable(Identifier identifier) {
-    return identifier instanceof PathIdentifier path && !path.isForReading()
-        ? new PathTarget(path.select())
-        : SparkTable.load(identifier.name(), ref(identifier));
+    if (!(identifier instanceof PathIdentifier path)) {
+      return SparkTable.load(identifier.name(), ref(identifier));
+    } else if (!path.isForReading()) {
+      return new PathTarget(path.select());
+    }
+    TableRef ref = path.selectLatest();
+    return path.range()
+        .<Table>map(range -> RangeTable.of(ref, range))
+        .orElseGet(() -> SparkTable.load(identifier.name(), ref));
   }
 
   @Override
@@ -98,10 +127,16 @@ public final class PathCatalog implements StagingCatalog {
     throw notForSql();
   }
 
-  private static TableRef ref(Identifier identifier) {
-    return identifier instanceof PathIdentifier path
-        ? path.select()
-        : TableRef.of(identifier.name());
+  private TableRef ref(Identifier identifier) {
+    if (identifier instanceof PathIdentifier path) {
+      return path.select();
+    }
+    for (int i = 0; i < settings.size(); i++) {
+      if (List.of(identifier.namespace()).equals(List.of(STORE + i))) {
+        return TableRef.of(identifier.name(), settings.get(i));
+      }
+    }
+    return TableRef.of(identifier.name(), StoreSettings.NONE);
   }
 
   private static UnsupportedFeatureException notForSql() {

@@ -1,7 +1,11 @@
 package dev.javelin.spark.internal.catalog;
 
 import dev.javelin.format.internal.option.Options;
+import dev.javelin.spark.internal.options.RangeOptions;
+import dev.javelin.spark.internal.version.AuditBranch;
 import dev.javelin.spark.internal.version.TableRef;
+import java.util.List;
+import java.util.Optional;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.jspecify.annotations.Nullable;
 
@@ -9,11 +13,13 @@ import org.jspecify.annotations.Nullable;
 public final class PathIdentifier implements Identifier {
   private final TableRef ref;
   private final Options options;
+  private final List<String> namespace;
   private volatile boolean forReading;
 
   public PathIdentifier(TableRef ref, Options options) {
     this.ref = ref;
     this.options = options;
+    namespace = PathCatalog.namespaceFor(ref.location().storage());
   }
 
   /** Says that the table must exist, and that Spark may resolve statements against its columns. */
@@ -25,13 +31,22 @@ public final class PathIdentifier implements Identifier {
     return forReading;
   }
 
+  /** Where a read of the latest version goes. */
+  TableRef selectLatest() {
+    return AuditBranch.forReading(select(), "", options);
+  }
+
+  Optional<RangeOptions> range() {
+    return RangeOptions.from(options);
+  }
+
   TableRef select() {
     return ref.select(options);
   }
 
   @Override
   public String[] namespace() {
-    return new String[0];
+    return namespace.toArray(String[]::new);
   }
 
   @Override
@@ -41,7 +56,9 @@ public final class PathIdentifier implements Identifier {
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof PathIdentifier that && name().equals(that.name());
+    return other instanceof PathIdentifier that
+        && name().equals(that.name())
+        && namespace.equals(that.namespace);
   }
 
   @Override

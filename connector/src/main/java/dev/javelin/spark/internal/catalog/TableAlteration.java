@@ -5,9 +5,11 @@ import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.error.UnsupportedFeatureException;
 import dev.javelin.format.internal.commit.Committer;
 import dev.javelin.format.internal.commit.MapChanges;
+import dev.javelin.format.internal.commit.Rules;
 import dev.javelin.format.internal.commit.UpdateConfig;
 import dev.javelin.format.internal.layout.ClusterKey;
 import dev.javelin.format.internal.layout.PartitionSpec;
+import dev.javelin.format.internal.maintenance.RowAudit;
 import dev.javelin.format.internal.maintenance.TableConfig;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.manifest.TableLog;
@@ -19,9 +21,12 @@ import dev.javelin.spark.internal.convert.ColumnProperties;
 import dev.javelin.spark.internal.convert.LanceTypes;
 import dev.javelin.spark.internal.convert.Partitioning;
 import dev.javelin.spark.internal.convert.SparkTypes;
+import dev.javelin.spark.internal.convert.TypeChanges;
+import dev.javelin.spark.internal.options.Dialect;
 import dev.javelin.spark.internal.property.TableProperties;
 import dev.javelin.spark.internal.shim.ClusterBy;
 import dev.javelin.spark.internal.version.TableRef;
+import dev.javelin.spark.internal.write.RuledChange;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashSet;
@@ -37,12 +42,12 @@ import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.catalog.TableChange;
 import org.apache.spark.sql.connector.expressions.Transform;
-import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.MetadataBuilder;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** One {@code ALTER TABLE} statement as one commit. Every change is checked before it. */
 final class TableAlteration {
@@ -71,13 +76,26 @@ final class TableAlteration {
           "REPLACE COLUMNS would empty every column. Use ADD, DROP and RENAME COLUMN, or REPLACE TABLE.");
     }
     TableAlteration alteration = new TableAlteration(ref.manifest());
-    Arrays.stream(changes).forEach(alteration::apply);
-    Manifest committed = alteration.commit(ref.log());
+    Arrays.stream(changes).filter(change -> !isIgnored(ref, change)).forEach(alteration::apply);
+    Manifest committed = alteration.commit(ref);
     CachedPlans.refresh(ref, committed);
     return committed;
   }
 
-  private Manifest commit(TableLog log) {
+  /** The official connector takes these properties of an existing table, to no effect. */
+  private static boolean isIgnored(TableRef ref, TableChange change) {
+    if (ref.dialect() == Dialect.OFFICIAL
+        && change instanceof TableChange.SetProperty set
+        && TableProperties.isFixed(set.property())) {
+      LoggerFactory.getLogger(TableAlteration.class)
+          .warn("{} has no effect on {}, which exists.", set.property(), ref);
+      return true;
+    }
+    return false;
+  }
+
+  private Manifest commit(TableRef ref) {
+    TableLog log = ref.log();
     MapChanges changes = TableConfig.checked(read, MapChanges.of(config));
     if (spec != null && !spec.equals(PartitionSpec.of(read))) {
       config.put(PartitionSpec.KEY, spec.stored());
@@ -87,9 +105,13 @@ final class TableAlteration {
       config.put(ClusterKey.KEY, clustering.stored());
       changes = MapChanges.of(config).inAnyCase(read.config());
     }
-    Committer committer = new Committer(log, read).unless(this::refuseRetypingData);
+    RuledChange ruled = new RuledChange(ref, read, schema);
+    RowAudit audit = ruled.audit(changes);
+    Committer committer =
+        new Committer(log, read)
+            .unless(latest -> refuseRetypingData(latest) || audit.catchUp(latest));
     if (!schema.schema().equals(read.schema())) {
-      return committer.config(config).commit(schema.toOperation());
+      return ruled.commit(committer.config(config));
     }
     return changes.applyTo(read.config()).equals(read.config())
         ? read
@@ -119,8 +141,8 @@ final class TableAlteration {
       setProperty(remove.property(), null);
     } else if (change instanceof TableChange.ColumnChange column) {
       applyToColumn(column, List.of(column.fieldNames()));
-    } else if (ClusterBy.columnsOf(change).isPresent()) {
-      Transform[] stated = {ClusterBy.transform(ClusterBy.columnsOf(change).get())};
+    } else if (Partitioning.clusterColumnsOf(change).isPresent()) {
+      Transform[] stated = {ClusterBy.transform(Partitioning.clusterColumnsOf(change).get())};
       clustering = ClusterKey.parse(Partitioning.toClusterColumns(stated), schema.schema());
     } else {
       throw unsupported(change);
@@ -142,39 +164,39 @@ final class TableAlteration {
       schema.setNullable(path, nullability.nullable());
     } else if (change instanceof TableChange.UpdateColumnComment comment) {
       schema.comment(path, comment.newComment());
+    } else if (change instanceof TableChange.UpdateColumnDefaultValue value) {
+      RuledChange.checkTopLevel(path);
+      setRule(path, Rules.DEFAULT_KEY, value.newDefaultValue());
     } else if (change instanceof TableChange.UpdateColumnType type) {
-      keepType(path, type.newDataType());
+      TypeChanges.apply(schema, path, type.newDataType());
     } else {
       throw unsupported(change);
     }
   }
 
   private void add(List<String> path, TableChange.AddColumn add) {
-    if (add.defaultValue() != null) {
-      throw unsupported(add);
-    }
+
     StructField column =
         DataTypes.createStructField(path.get(path.size() - 1), add.dataType(), add.isNullable());
+    Field field =
+        LanceTypes.toLance(add.comment() == null ? column : column.withComment(add.comment()));
     schema.add(
         path.subList(0, path.size() - 1),
-        LanceTypes.toLance(add.comment() == null ? column : column.withComment(add.comment())));
+        add.defaultValue() == null
+            ? field
+            : RuledChange.withDefault(path, field, add.defaultValue().getSql()));
     if (add.position() != null) {
       move(path, add.position());
     }
   }
 
-  private void move(List<String> path, TableChange.ColumnPosition position) {
-    schema.move(path, position instanceof TableChange.After after ? after.column() : null);
+  private void setRule(List<String> path, String key, @Nullable String sql) {
+    String stored = sql == null || sql.isBlank() ? null : sql;
+    schema.fieldMetadata(path, MapChanges.of(Collections.singletonMap(key, stored)));
   }
 
-  private void keepType(List<String> path, DataType wanted) {
-    DataType stored = SparkTypes.typeOf(schema.resolve(path));
-    if (!stored.equals(wanted)) {
-      throw new InvalidInputException(
-          ("Cannot change '%s' from %s to %s: that would rewrite its data. Add a column of the new"
-                  + " type, fill it with UPDATE, then drop the old one and rename the new.")
-              .formatted(String.join(".", path), stored.sql(), wanted.sql()));
-    }
+  private void move(List<String> path, TableChange.ColumnPosition position) {
+    schema.move(path, position instanceof TableChange.After after ? after.column() : null);
   }
 
   private boolean exists(List<String> path) {
@@ -191,6 +213,8 @@ final class TableAlteration {
       schema.primaryKey(TableProperties.keyPaths(value == null ? "" : value));
     } else if (key.equalsIgnoreCase(PartitionSpec.PROPERTY)) {
       spec = PartitionSpec.parse(value == null ? "" : value, schema.schema());
+    } else if (Rules.generatedBy(key).isPresent()) {
+      setRule(List.of(Rules.generatedBy(key).get()), Rules.GENERATED_KEY, value);
     } else if (ColumnProperties.isColumnProperty(key)) {
       setColumnProperty(key, value);
     } else if (key.equals(TableCatalog.PROP_LOCATION)) {
@@ -232,6 +256,11 @@ final class TableAlteration {
    */
   private void retype(String key, List<String> path, Field field, Field wanted) {
     Set<Integer> ids = field.flatten().map(Field::id).collect(Collectors.toSet());
+    if (Rules.isFilled(field)) {
+      throw new InvalidInputException(
+          "Cannot change '%s' while the column has a default or is generated. Drop that first."
+              .formatted(key));
+    }
     retyped.addAll(ids);
     if (holdsRetyped(read)) {
       throw new InvalidInputException(
@@ -251,8 +280,6 @@ final class TableAlteration {
 
   private static UnsupportedFeatureException unsupported(TableChange change) {
     return new UnsupportedFeatureException(
-        ("Lance tables have no default values or constraints, so %s is not supported."
-                + " Declare a key with the table property primary_key.")
-            .formatted(change.getClass().getSimpleName()));
+        "A Lance table cannot be altered by %s.".formatted(change.getClass().getSimpleName()));
   }
 }

@@ -2,6 +2,7 @@ package dev.javelin.spark.internal.convert;
 
 import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.error.InvalidValueException;
+import dev.javelin.spark.internal.shim.Texts;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,7 +26,6 @@ import org.apache.spark.sql.types.FloatType;
 import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.NullType;
-import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import scala.Option;
@@ -118,7 +118,7 @@ final class CastCheck {
   /** Spark itself refuses an overflow. */
   private static boolean isAlwaysExact(DataType from, DataType to) {
     return from instanceof NullType
-        || to instanceof StringType
+        || Texts.isText(to)
         || DataType.equalsStructurally(from, to, true)
         || (from instanceof IntegralType && to instanceof IntegralType)
         || (from instanceof FloatType && to instanceof DoubleType)

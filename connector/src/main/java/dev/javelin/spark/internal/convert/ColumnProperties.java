@@ -41,6 +41,13 @@ public final class ColumnProperties {
           Map.entry("lance.compression-level", "lance-encoding:compression-level"),
           Map.entry("lance.structural-encoding", "lance-encoding:structural-encoding"),
           Map.entry("lance.rle-threshold", "lance-encoding:rle-threshold"),
+          Map.entry("lance.dict-divisor", "lance-encoding:dict-divisor"),
+          Map.entry("lance.dict-size-ratio", "lance-encoding:dict-size-ratio"),
+          Map.entry("lance.dict-values-compression", "lance-encoding:dict-values-compression"),
+          Map.entry(
+              "lance.dict-values-compression-level",
+              "lance-encoding:dict-values-compression-level"),
+          Map.entry("lance.minichunk-size", "lance-encoding:minichunk-size"),
           Map.entry("lance.bss", "lance-encoding:bss"));
 
   /**

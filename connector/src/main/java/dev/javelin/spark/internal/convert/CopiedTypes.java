@@ -44,7 +44,26 @@ public final class CopiedTypes {
 
   /** Columns that a table is created with before any rows are known. */
   public static StructType borrowed(StructType columns) {
-    return (StructType) without(columns, CopiedTypes::rounds);
+    return new StructType(
+        Stream.of(columns.fields())
+            .map(column -> isStored(column) ? column : without(column, CopiedTypes::rounds))
+            .toArray(StructField[]::new));
+  }
+
+  /** A table's own columns, marked so that another gets their exact types. */
+  public static StructType asStored(StructType columns) {
+    return new StructType(
+        Stream.of(columns.fields())
+            .map(
+                c ->
+                    new StructField(
+                        c.name(), c.dataType(), c.nullable(), Origin.STORED.markOn(c.metadata())))
+            .toArray(StructField[]::new));
+  }
+
+  private static boolean isStored(StructField column) {
+    return column.metadata().contains(FieldKeys.ORIGIN)
+        && column.metadata().getString(FieldKeys.ORIGIN).equals(Origin.STORED.name());
   }
 
   /** The entries of a column and of the struct fields in it. */
@@ -105,7 +124,7 @@ public final class CopiedTypes {
   /** The column without the entries that its {@link Origin} speaks against. */
   static StructField trusted(StructField column) {
     Metadata metadata = column.metadata();
-    if (!metadata.contains(FieldKeys.ORIGIN)) {
+    if (!metadata.contains(FieldKeys.ORIGIN) || isStored(column)) {
       return column;
     }
     boolean mixed = metadata.getString(FieldKeys.ORIGIN).equals(Origin.MIXED.name());

@@ -1,5 +1,6 @@
 package dev.javelin.spark.internal.convert;
 
+import dev.javelin.format.internal.commit.Rules;
 import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.Kind;
 import dev.javelin.format.internal.schema.LogicalType;
@@ -29,9 +30,11 @@ final class FieldMetadata {
           "__col_position",
           "spark.watermarkDelayMs");
 
-  /** Rules of the table that a column was copied from. Spark would show them, and none applies. */
+  /** Rules belong to a table and do not follow a column, so {@link ColumnRules} states them. */
   private static final Set<String> RULE_KEYS =
       Set.of(
+          Rules.DEFAULT_KEY,
+          Rules.GENERATED_KEY,
           "CURRENT_DEFAULT",
           "EXISTS_DEFAULT",
           "GENERATION_EXPRESSION",

@@ -1,10 +1,13 @@
 package dev.javelin.spark.internal.convert;
 
 import dev.javelin.format.error.InvalidInputException;
+import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.Kind;
 import dev.javelin.format.internal.schema.NamePairing;
 import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.format.internal.write.SchemaChange;
+import dev.javelin.format.internal.write.SchemaMerge;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -41,6 +44,16 @@ public final class IncomingSchemas {
         new IncomingSchemas().appended(forNewTable(columns).fields(), stored.fields()));
   }
 
+  /** What {@code mergeSchema} widens for these columns. */
+  public static SchemaChange widening(StructType columns, Manifest table) {
+    return SchemaMerge.widening(table, forNewTable(columns), new IncomingSchemas().names);
+  }
+
+  /** What a MERGE that evolves the schema adds for these columns. */
+  public static SchemaChange extending(StructType columns, Manifest table) {
+    return SchemaMerge.extending(table, forNewTable(columns), new IncomingSchemas().names);
+  }
+
   /** The query's columns, each with what it keeps of the stored one of its name. */
   public static Schema forOverwrite(StructType columns, Schema stored) {
     boolean sql =
@@ -71,7 +84,10 @@ public final class IncomingSchemas {
     Schema fresh = new Schema(Arrays.stream(columns.fields()).map(LanceTypes::withHints).toList());
     checkNames(fresh.fields(), "");
     Schema merged = new InheritedColumns(source, names).merge(fresh, stored);
-    return merged.withFields(merged.fields().stream().map(TypeHints::spent).toList());
+    Schema spent = merged.withFields(merged.fields().stream().map(TypeHints::spent).toList());
+    return source == InheritedColumns.Source.DATA_FRAME
+        ? ColumnRules.keepingGenerated(spent, stored)
+        : spent;
   }
 
   private void checkNames(List<Field> siblings, String prefix) {

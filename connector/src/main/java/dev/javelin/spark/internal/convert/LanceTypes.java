@@ -7,6 +7,7 @@ import dev.javelin.format.internal.schema.LogicalType;
 import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.format.internal.schema.Unit;
 import dev.javelin.spark.internal.shim.Shims;
+import dev.javelin.spark.internal.shim.Texts;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +19,6 @@ import org.apache.spark.sql.types.DayTimeIntervalType;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.NullType;
-import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.UserDefinedType;
@@ -101,7 +101,7 @@ public final class LanceTypes {
           withDeclaredText(map.valueType(), other.valueType()),
           map.valueContainsNull());
     }
-    return type instanceof StringType ? declared : type;
+    return Texts.isText(type) ? declared : type;
   }
 
   private static Field toLance(StructField column, String path) {
@@ -155,7 +155,7 @@ public final class LanceTypes {
 
   /** The Arrow type that holds the values of a type that only Spark has. */
   private static Field carrier(String name, DataType type, String path) {
-    if (type instanceof StringType) {
+    if (Texts.isText(type)) {
       return Field.of(name, LogicalType.of(Kind.STRING));
     }
     if (type instanceof YearMonthIntervalType) {

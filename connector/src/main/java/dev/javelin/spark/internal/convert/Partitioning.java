@@ -7,15 +7,20 @@ import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.format.internal.write.TableWrite;
 import dev.javelin.spark.internal.shim.ClusterBy;
+import dev.javelin.spark.internal.shim.Scala;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.util.QuotingUtils;
+import org.apache.spark.sql.connector.catalog.TableChange;
 import org.apache.spark.sql.connector.expressions.Expressions;
 import org.apache.spark.sql.connector.expressions.NamedReference;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.types.StructType;
+import scala.Product;
+import scala.collection.Seq;
 
 /**
  * A {@link PartitionSpec} and a {@link ClusterKey} to and from Spark's transforms, and partition
@@ -23,6 +28,9 @@ import org.apache.spark.sql.types.StructType;
  */
 public final class Partitioning {
   public static final String CLUSTER_BY = "cluster_by";
+
+  /** Delta's parser takes every {@code CLUSTER BY} of its session, whatever the table's format. */
+  private static final String DELTAS_CLUSTER_BY = "temp_cluster_by";
 
   private Partitioning() {}
 
@@ -43,7 +51,16 @@ public final class Partitioning {
   }
 
   public static boolean clusters(Transform transform) {
-    return transform.name().equalsIgnoreCase(CLUSTER_BY);
+    return transform.name().equalsIgnoreCase(CLUSTER_BY)
+        || transform.name().equals(DELTAS_CLUSTER_BY);
+  }
+
+  /** The new columns, if this is an {@code ALTER TABLE ... CLUSTER BY}, Spark's or Delta's. */
+  @SuppressWarnings("unchecked") // The type of that class's only field.
+  public static Optional<List<NamedReference>> clusterColumnsOf(TableChange change) {
+    return change instanceof Product deltas && deltas.productPrefix().equals("ClusterBy")
+        ? Optional.of(Scala.asJava((Seq<NamedReference>) deltas.productElement(0)))
+        : ClusterBy.columnsOf(change);
   }
 
   /**

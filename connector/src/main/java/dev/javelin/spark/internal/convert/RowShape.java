@@ -7,6 +7,7 @@ import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.NamePairing;
 import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.spark.internal.shim.Scala;
+import dev.javelin.spark.internal.shim.Texts;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -26,7 +27,6 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.NullType;
-import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.UserDefinedType;
@@ -161,6 +161,6 @@ public final class RowShape implements Serializable {
                       DataTypes.createStructField(field.name(), physical(field.dataType()), true))
               .toArray(StructField[]::new));
     }
-    return type instanceof StringType ? DataTypes.StringType : type;
+    return Texts.isText(type) ? DataTypes.StringType : type;
   }
 }

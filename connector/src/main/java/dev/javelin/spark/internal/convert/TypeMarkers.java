@@ -4,13 +4,13 @@ import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.Kind;
 import dev.javelin.format.internal.schema.LogicalType;
 import dev.javelin.spark.internal.shim.Shims;
+import dev.javelin.spark.internal.shim.Texts;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.SparkThrowable;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DayTimeIntervalType;
 import org.apache.spark.sql.types.PythonUserDefinedType;
-import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.UserDefinedType;
 import org.apache.spark.sql.types.YearMonthIntervalType;
 import org.apache.spark.util.Utils;
@@ -88,7 +88,7 @@ final class TypeMarkers {
     if (Shims.isVariant(type)) {
       return kind == Kind.STRUCT && field.children().toString().equals(VARIANT_PARTS.toString());
     }
-    return (type instanceof StringType && kind.isString() && !field.isBlob())
+    return (Texts.isText(type) && kind.isString() && !field.isBlob())
         || (type instanceof YearMonthIntervalType && kind == Kind.INT32)
         || (type instanceof DayTimeIntervalType && kind == Kind.DURATION)
         || (isTime(type) && kind == Kind.TIME64);

@@ -5,6 +5,7 @@ import static dev.javelin.spark.internal.shim.Scala.seq;
 
 import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.error.UnsupportedFeatureException;
+import dev.javelin.format.internal.commit.Rules;
 import dev.javelin.format.internal.schema.Field;
 import dev.javelin.spark.internal.convert.SparkTypes;
 import dev.javelin.spark.internal.table.RowOperation;
@@ -12,9 +13,11 @@ import dev.javelin.spark.internal.write.Assignments;
 import dev.javelin.spark.internal.write.RowChangeWrite;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -46,6 +49,11 @@ final class AssignedColumns {
   /** The table's columns by their place in the target, which may have metadata columns too. */
   private final Map<Integer, Field> columns = new LinkedHashMap<>();
 
+  /** The columns that the table's rules read or set for this statement, and those that they set. */
+  private final Set<Field> ruled = new HashSet<>();
+
+  private final Set<Field> generated = new HashSet<>();
+
   AssignedColumns(RowOperation operation, Seq<Attribute> target) {
     this.operation = operation;
     this.target = asJava(target);
@@ -67,7 +75,10 @@ final class AssignedColumns {
       }
       List<Field> assigned = learn(List.of(clause), false);
       return new Project(
-          seq(blank(clause, assigned).stream().map(NamedExpression.class::cast).toList()),
+          seq(
+              blank(clause, assigned, query.output()).stream()
+                  .map(NamedExpression.class::cast)
+                  .toList()),
           project.child());
     }
     if (query instanceof MergeRows merge) {
@@ -81,7 +92,7 @@ final class AssignedColumns {
         }
       }
       List<Field> assigned = learn(updates, !merge.notMatchedInstructions().isEmpty());
-      return merge.mapExpressions(part -> blankInstruction(part, assigned, merge.output().size()));
+      return merge.mapExpressions(part -> blankInstruction(part, assigned, merge.output()));
     }
     return query;
   }
@@ -132,8 +143,17 @@ final class AssignedColumns {
       Field column = assigned.get(0);
       checkExact(column, column.name());
     }
+    Rules rules = Rules.of(operation.read()).touching(assigned);
+    named(rules.generated()).filter(column -> !assigned.contains(column)).forEach(assigned::add);
+    named(rules.generated()).forEach(generated::add);
+    named(rules.columns()).forEach(ruled::add);
     operation.assign(new Assignments(assigned, inserts));
     return assigned;
+  }
+
+  private Stream<Field> named(List<Field> current) {
+    List<String> names = current.stream().map(Field::name).toList();
+    return columns.values().stream().filter(column -> names.contains(column.name()));
   }
 
   /** Checks what a clause does not assign but must write, since its column is written whole. */
@@ -160,26 +180,33 @@ final class AssignedColumns {
     }
   }
 
-  private Expression blankInstruction(Expression part, List<Field> assigned, int width) {
+  private Expression blankInstruction(
+      Expression part, List<Field> assigned, Seq<Attribute> output) {
     if (!(part instanceof MergeRows.Keep keep)
         || is(asJava(keep.output()), RowDeltaUtils.INSERT_OPERATION())) {
       return part;
     }
     List<Expression> children = new ArrayList<>(List.of(keep.condition()));
-    List<Expression> clause = blank(asJava(keep.output()), assigned);
+    List<Expression> clause = blank(asJava(keep.output()), assigned, output);
     // Spark 4.0 repeats the metadata columns after the last value that it uses.
-    clause.subList(width, clause.size()).replaceAll(AssignedColumns::constantLike);
+    clause.subList(output.size(), clause.size()).replaceAll(value -> constantLike(value, true));
     children.addAll(clause);
     return part.withNewChildren(seq(children));
   }
 
-  private List<Expression> blank(List<Expression> clause, List<Field> assigned) {
+  private List<Expression> blank(
+      List<Expression> clause, List<Field> assigned, Seq<Attribute> output) {
     List<Expression> result = new ArrayList<>(clause);
     for (int place = 0; place < target.size(); place++) {
       Field column = columns.get(place);
-      if (column == null ? !locatesRow(target.get(place)) : !assigned.contains(column)) {
-        Expression value = clause.get(place + 1);
-        Expression constant = constantLike(value);
+      Expression value = clause.get(place + 1);
+      boolean unused =
+          column == null
+              ? !locatesRow(target.get(place))
+              : !assigned.contains(column) && !ruled.contains(column);
+      // A null has the writer compute the column.
+      if (unused || (generated.contains(column) && isSame(value, target.get(place)))) {
+        Expression constant = constantLike(value, output.apply(place + 1).nullable());
         result.set(
             place + 1,
             value instanceof Alias ? value.withNewChildren(seq(List.of(constant))) : constant);
@@ -194,9 +221,12 @@ final class AssignedColumns {
         .anyMatch(needed -> needed.describe().equals(metadata.name()));
   }
 
-  /** The plan above relies on whether a value can be null. */
-  private static Expression constantLike(Expression value) {
-    if (value.nullable()) {
+  /**
+   * The plan above relies on whether a value can be null. After an outer join a required column
+   * seems to be, while the {@code MERGE}'s output still says that it is not.
+   */
+  private static Expression constantLike(Expression value, boolean outputIsNullable) {
+    if (value.nullable() && outputIsNullable) {
       return new Literal(null, value.dataType());
     }
     try {

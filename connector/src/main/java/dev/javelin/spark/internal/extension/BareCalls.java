@@ -2,6 +2,7 @@ package dev.javelin.spark.internal.extension;
 
 import dev.javelin.spark.internal.name.Catalogs;
 import dev.javelin.spark.internal.name.TableNames;
+import dev.javelin.spark.internal.procedure.ProcedureHost;
 import dev.javelin.spark.internal.procedure.Procedures;
 import dev.javelin.spark.internal.shim.Nodes;
 import dev.javelin.spark.internal.shim.Scala;
@@ -13,7 +14,7 @@ import org.apache.spark.sql.catalyst.analysis.UnresolvedIdentifier;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.connector.catalog.CatalogPlugin;
 
-/** Lets {@code CALL optimize(...)} work while the current catalog has no procedures. */
+/** Lets {@code CALL optimize(...)} work while the current catalog has no such procedure. */
 record BareCalls(SparkSession session) {
 
   LogicalPlan qualify(LogicalPlan node) {
@@ -40,12 +41,20 @@ record BareCalls(SparkSession session) {
     } else {
       return node;
     }
-    return !Shims.hasProcedures(asked)
+    return !Shims.hasProcedures(asked) || isOnlyOurs(asked, parts)
         ? Nodes.with(
             node,
             "nameParts",
             Scala.seq(List.of(TableNames.METASTORE_CATALOG, Procedures.NAMESPACE, name)))
         : node;
+  }
+
+  /** Iceberg's catalogs have procedures of their own, in the namespace {@code system}. */
+  private boolean isOnlyOurs(CatalogPlugin asked, List<String> parts) {
+    String name = parts.get(parts.size() - 1);
+    return !(asked instanceof ProcedureHost)
+        && Procedures.names().stream().anyMatch(name::equalsIgnoreCase)
+        && !Shims.hasProcedure(asked, TableNames.qualify(session, parts).name());
   }
 
   private boolean isCatalog(String name) {

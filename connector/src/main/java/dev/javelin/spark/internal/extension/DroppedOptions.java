@@ -4,6 +4,8 @@ import dev.javelin.format.error.InvalidOptionException;
 import dev.javelin.format.internal.option.Options;
 import dev.javelin.spark.internal.name.TableNames;
 import dev.javelin.spark.internal.options.OptionKeys;
+import dev.javelin.spark.internal.options.RangeOptions;
+import dev.javelin.spark.internal.options.Redaction;
 import dev.javelin.spark.internal.options.StreamOptions;
 import dev.javelin.spark.internal.shim.Nodes;
 import dev.javelin.spark.internal.shim.Scala;
@@ -27,6 +29,7 @@ record DroppedOptions(SparkSession session) {
     if (given.isEmpty()) {
       return;
     }
+    Redaction.hideOptions(given); // The error for a missing table shows its options.
     Options options = Options.of(given);
     Optional<String> start = StreamOptions.startAmong(options);
     Optional<String> choice = OptionKeys.choosingRowsAmong(options).or(() -> start);
@@ -39,7 +42,7 @@ record DroppedOptions(SparkSession session) {
     if (!temporary && TableNames.find(session, name).isPresent()) {
       refuseBesideSuffix(name.name().name(), options);
       if (!relation.isStreaming()) {
-        StreamOptions.refuseInBatch(options);
+        RangeOptions.refuse(options);
       }
     } else if ((temporary || name.isInMetastore()) && isViewOfOurs(relation)) {
       throw new InvalidOptionException(

@@ -1,5 +1,6 @@
 package dev.javelin.spark.internal.extension;
 
+import dev.javelin.spark.internal.options.Redaction;
 import dev.javelin.spark.internal.shim.Shims;
 import dev.javelin.spark.internal.version.Lookups;
 import java.util.List;
@@ -16,7 +17,8 @@ import org.apache.spark.sql.catalyst.rules.Rule;
  * <p>They are a hint resolution rule, which a session with Hive support ignores (SPARK-59081), and
  * Spark's shells have Hive support by default. There they are put into the analyzer directly. Spark
  * has no hook between making an analyzer and using it, so that happens when the session first
- * parses a statement or a name, or else during its first analysis.
+ * parses a statement or a name, or else during its first analysis. Spark 3.5 has no such rules, so
+ * every session gets them in that way.
  */
 final class EarlyRules extends Rule<LogicalPlan> {
   private static final System.Logger LOG = System.getLogger(EarlyRules.class.getName());
@@ -28,17 +30,25 @@ final class EarlyRules extends Rule<LogicalPlan> {
     Refusals refusals = new Refusals(session);
     rules =
         List.of(
+            new PlanRule("LanceRedaction", plan -> Redaction.beforeLogging(session, plan)),
             new PlanRule("LanceLookups", Lookups::begin),
             new PlanRule("LanceCatalogs", OwnCatalogs::register),
+            new PlanRule("LanceReplacedCatalog", new ReplacedCatalog(session)::serve),
             PlanRule.perNode("LanceComputedNames", new ComputedNames(session)::resolveEarly),
             PlanRule.perNode("LanceCalls", new BareCalls(session)::qualify),
+            PlanRule.perCommand("LanceLike", new LikeTables(session)::create),
+            PlanRule.perNode("LanceRanges", new RangeReads(session)::resolve),
             PlanRule.perNode("LanceReads", new NamedReads(session)::redirect),
             PlanRule.perNode("LanceSchemas", new UserSchemas(session)::apply),
+            PlanRule.perNode("LanceBlobDescriptors", new BlobDescriptors(session)::show),
+            PlanRule.perNode("LanceBlobCopies", new BlobCopies(session)::copyBytes),
             PlanRule.perNode("LanceWrites", new WritesByName(session)::adapt),
             PlanRule.perNode("LanceChangeStreams", new NamedChangeStreams(session)::resolve),
+            PlanRule.perCommand(
+                "LanceConstraints", new ConstraintStatements(session)::toProperties),
             PlanRule.perCommand("LanceFormat", new DefaultFormat(session)::remove),
             PlanRule.perNode("LanceMissingTables", refusals::ofMissingTable),
-            PlanRule.perCommand("LanceSchemaEvolution", refusals::ofSchemaEvolution));
+            new PlanRule("LanceSchemaEvolution", new EvolvingMerges(session)::apply));
   }
 
   static void injectInto(SparkSessionExtensions spark) {
@@ -62,7 +72,7 @@ final class EarlyRules extends Rule<LogicalPlan> {
       if (!WARNED.getAndSet(true)) {
         LOG.log(
             System.Logger.Level.WARNING,
-            "Javelin cannot add its SQL rules to this session with Hive support. Start Spark with"
+            "Javelin cannot add its SQL rules to this session. Start Spark 4 with"
                 + " spark.sql.catalogImplementation=in-memory.",
             e);
       }

@@ -71,6 +71,7 @@ final class JoinRoles {
   private final Map<LogicalPlan, Set<String>> taking = new HashMap<>();
   private final Set<LogicalPlan> giving = new HashSet<>();
   private final Set<LogicalPlan> showingFilters = new HashSet<>();
+  private final List<LogicalPlan> aggregates = new ArrayList<>();
   private final MatchingLayouts layouts = new MatchingLayouts();
 
   /** The columns that have a {@link KeyHint}, and so need no keys. */
@@ -97,6 +98,7 @@ final class JoinRoles {
       // Its own subqueries were planned first. Each level that took keys would copy those below.
       roles.givers.values().removeIf(sides -> sides.stream().anyMatch(JoinRoles::takesKeys));
     }
+    roles.spareRepeatedWork();
     roles.choose();
     roles.showAlike(plan);
     return roles.taking.isEmpty() && roles.showingFilters.isEmpty() && roles.layouts.isEmpty()
@@ -116,6 +118,8 @@ final class JoinRoles {
       List<JoinKey> keys = JoinKey.of(join);
       keys.stream().filter(JoinKey::isPrunable).forEach(this::surveyJoinKey);
       layouts.survey(join, keys);
+    } else if (node instanceof Aggregate) {
+      aggregates.add(node);
     } else if (node instanceof Filter filter) {
       // IN and EXISTS become joins only after scans are built.
       for (Expression part : conjuncts(filter.condition())) {
@@ -189,6 +193,26 @@ final class JoinRoles {
     keysOf(key, side).forEach(k -> givers.computeIfAbsent(k, none -> new ArrayList<>()).add(other));
   }
 
+  /**
+   * Spark computes equal aggregates once. Keys from outside would make them differ, and that costs
+   * more than a lesser table of theirs can save.
+   */
+  private void spareRepeatedWork() {
+    for (LogicalPlan aggregate : givers.isEmpty() ? List.<LogicalPlan>of() : aggregates) {
+      if (aggregates.stream().filter(aggregate::sameResult).count() > 1) {
+        List<DataSourceV2Relation> inside = scansOf(aggregate);
+        long most = inside.stream().mapToLong(JoinRoles::rows).max().orElse(0);
+        givers.forEach(
+            (key, sides) -> {
+              if (inside.contains(key.scan()) && rows(key.scan()) < most) {
+                sides.removeIf(side -> !aggregate.exists(side::equals));
+              }
+            });
+      }
+    }
+    givers.values().removeIf(List::isEmpty);
+  }
+
   private void choose() {
     Map<Key, List<DataSourceV2Relation>> sources = new HashMap<>();
     givers.forEach(
@@ -215,19 +239,33 @@ final class JoinRoles {
   }
 
   /**
-   * A table that can be broadcast does better to give keys than to take those of a side that only a
-   * subquery filters, or of a subquery itself.
+   * Keys from smaller tables for a column of the partitions come first, since they leave out whole
+   * files. A table that can be broadcast does better to give keys than to take those of a side that
+   * only a subquery filters, or of a subquery itself.
    */
   private int turnOf(Key key) {
     List<LogicalPlan> joined =
         givers.getOrDefault(key, List.of()).stream()
             .filter(side -> !side.exists(DataSourceV2ScanRelation.class::isInstance))
             .toList();
+    if (isPartitionedBy(key) && joined.stream().anyMatch(side -> rowsIn(side) < rows(key.scan()))) {
+      return -1;
+    }
     if (joined.stream().anyMatch(side -> side.exists(JoinRoles::isSelective))
         || SecondPass.bytesOf(key.scan()).orElse(0) > SQLConf.get().autoBroadcastJoinThreshold()) {
       return 0;
     }
     return joined.isEmpty() ? 2 : 1;
+  }
+
+  private static boolean isPartitionedBy(Key key) {
+    return Stream.of(key.scan().table().partitioning())
+        .flatMap(transform -> Stream.of(transform.references()))
+        .anyMatch(column -> List.of(column.fieldNames()).equals(List.of(key.column())));
+  }
+
+  private static long rowsIn(LogicalPlan side) {
+    return scansOf(side).stream().mapToLong(JoinRoles::rows).sum();
   }
 
   private static boolean isSelective(LogicalPlan node) {

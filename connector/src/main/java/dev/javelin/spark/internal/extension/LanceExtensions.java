@@ -4,37 +4,56 @@ import dev.javelin.spark.internal.cache.CachedPlans;
 import dev.javelin.spark.internal.fetch.LateColumns;
 import dev.javelin.spark.internal.fetch.ShuffledReads;
 import dev.javelin.spark.internal.isolation.MergeReads;
+import dev.javelin.spark.internal.options.Dialect;
+import dev.javelin.spark.internal.options.OfficialJar;
+import dev.javelin.spark.internal.options.Redaction;
 import dev.javelin.spark.internal.options.SessionSettings;
-import dev.javelin.spark.internal.procedure.Arguments;
-import dev.javelin.spark.internal.procedure.ChangesFunction;
-import dev.javelin.spark.internal.procedure.MatchFunctions;
-import dev.javelin.spark.internal.procedure.Parameter;
-import dev.javelin.spark.internal.procedure.SearchFunction;
-import dev.javelin.spark.internal.procedure.TextFunctions;
+import dev.javelin.spark.internal.options.WrongSpark;
 import dev.javelin.spark.internal.read.NarrowedScanExec;
-import dev.javelin.spark.internal.search.FusedSearch;
 import dev.javelin.spark.internal.search.SearchPlanning;
-import dev.javelin.spark.internal.search.VectorFunction;
-import dev.javelin.spark.internal.search.WordSearch;
-import dev.javelin.spark.internal.shim.Scala;
-import java.util.List;
-import java.util.function.Function;
-import org.apache.spark.sql.SparkSession;
+import java.util.Collections;
+import java.util.Set;
+import java.util.WeakHashMap;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.SparkSessionExtensionsProvider;
-import org.apache.spark.sql.catalyst.FunctionIdentifier;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import scala.Tuple3;
+import org.slf4j.LoggerFactory;
 import scala.runtime.BoxedUnit;
 
-/** Spark finds this class in the jar and applies it to every session, with no setting. */
+/**
+ * Spark finds this class in the jar and applies it to every session, with no setting. Spark 3.5
+ * does not look for it when Python or R makes the session.
+ */
 public final class LanceExtensions implements SparkSessionExtensionsProvider {
+  /** Those that have our rules, since a setting may ask for them again. */
+  private static final Set<SparkSessionExtensions> EXTENDED =
+      Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+
+  /** Makes a session one that is set up under the official connector's names. */
+  public static void markOfficial(SparkSessionExtensions spark) {
+
+    new LanceExtensions().apply(spark);
+    spark.injectPostHocResolutionRule(
+        session -> new PlanRule(Dialect.EXTENSION_RULE, plan -> plan));
+  }
+
   @Override
   public BoxedUnit apply(SparkSessionExtensions spark) {
-    spark.injectParser(LanceParser::around);
+    if (EXTENDED.add(spark)) {
+      WrongSpark.advice()
+          .or(OfficialJar::clash)
+          .ifPresentOrElse(
+              LoggerFactory.getLogger(LanceExtensions.class)::error, () -> injectAll(spark));
+    }
+    return BoxedUnit.UNIT;
+  }
+
+  private static void injectAll(SparkSessionExtensions spark) {
+    Redaction.hideCatalogSettings();
+    OuterParser.injectInto(spark);
     EarlyRules.injectInto(spark);
+    // Again, for a statement whose names were not known early.
+    spark.injectResolutionRule(
+        session -> PlanRule.perCommand("LanceLike", new LikeTables(session)::create));
     spark.injectResolutionRule(
         session -> PlanRule.perCommand("LanceRefusals", new Refusals(session)::ofCommand));
     spark.injectResolutionRule(
@@ -52,6 +71,8 @@ public final class LanceExtensions implements SparkSessionExtensionsProvider {
         session -> PlanRule.perCommand("LanceCharTargets", RowChangePlans::unpadTarget));
     spark.injectResolutionRule(
         session -> PlanRule.perCommand("LanceTargetMetadata", TargetMetadata::repair));
+    spark.injectPostHocResolutionRule(
+        session -> PlanRule.perCommand("LanceRandomActions", RandomActions::passCheck));
     spark.injectPostHocResolutionRule(
         session -> new PlanRule(SessionSettings.EXTENSION_RULE, KeptVersions::mark));
     spark.injectPlanNormalizationRule(
@@ -77,6 +98,8 @@ public final class LanceExtensions implements SparkSessionExtensionsProvider {
     spark.injectPlannerStrategy(session -> new SearchPlanning());
     spark.injectPostHocResolutionRule(
         session -> PlanRule.perNode("LanceColumnOrigins", ColumnOrigins::mark));
+    spark.injectPostHocResolutionRule(
+        session -> PlanRule.perCommand("LanceNotNull", ConstraintStatements::allowNotNull));
     spark.injectPlannerStrategy(session -> new WritePlans());
     spark.injectQueryStagePrepRule(session -> new ShuffledReads());
     spark.injectColumnar(session -> new LateColumns());
@@ -86,40 +109,7 @@ public final class LanceExtensions implements SparkSessionExtensionsProvider {
               WideDecimals.check(plan);
               return BoxedUnit.UNIT;
             });
-    injectFunction(spark, ChangesFunction.NAME, ChangesFunction.PARAMETERS, ChangesFunction::plan);
-    injectFunction(spark, SearchFunction.NAME, SearchFunction.PARAMETERS, SearchFunction::plan);
-    injectFunction(
-        spark, WordSearch.FUNCTION, TextFunctions.SEARCH_PARAMETERS, TextFunctions::search);
-    injectFunction(
-        spark, FusedSearch.FUNCTION, TextFunctions.HYBRID_PARAMETERS, TextFunctions::hybrid);
-    VectorFunction.injectMissing(spark);
-    injectCondition(spark, MatchFunctions.MATCH, MatchFunctions::match);
-    injectCondition(spark, MatchFunctions.PHRASE, MatchFunctions::phrase);
-    injectCondition(spark, MatchFunctions.MULTI, MatchFunctions::multiMatch);
-    return BoxedUnit.UNIT;
-  }
-
-  private static void injectCondition(
-      SparkSessionExtensions spark, String name, Function<List<Expression>, Expression> body) {
-    spark.injectFunction(
-        new Tuple3<>(
-            new FunctionIdentifier(name),
-            new ExpressionInfo(LanceExtensions.class.getName(), name),
-            given -> body.apply(Scala.asJava(given))));
-  }
-
-  /** A table function whose arguments are positional or named. */
-  private static void injectFunction(
-      SparkSessionExtensions spark,
-      String name,
-      List<Parameter> parameters,
-      Function<Arguments, LogicalPlan> body) {
-    spark.injectTableFunction(
-        new Tuple3<>(
-            new FunctionIdentifier(name),
-            new ExpressionInfo(LanceExtensions.class.getName(), name),
-            given ->
-                body.apply(
-                    Arguments.bind(SparkSession.active(), name, parameters, Scala.asJava(given)))));
+    spark.injectPlannerStrategy(ExtendedListings::new);
+    Functions.register();
   }
 }

@@ -1,6 +1,8 @@
 package dev.javelin.spark.internal.extension;
 
+import dev.javelin.format.error.UnsupportedFeatureException;
 import dev.javelin.format.internal.maintenance.copy.CloneJob;
+import dev.javelin.spark.internal.catalog.MetastoreCatalog;
 import dev.javelin.spark.internal.name.Catalogs;
 import dev.javelin.spark.internal.name.TableNames;
 import dev.javelin.spark.internal.namespace.Metastore;
@@ -16,7 +18,9 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.RenameTable;
 import org.apache.spark.sql.catalyst.plans.logical.TableSpecBase;
 import org.apache.spark.sql.catalyst.plans.logical.V2CreateTablePlan;
+import org.apache.spark.sql.connector.catalog.CatalogExtension;
 import org.apache.spark.sql.connector.catalog.CatalogPlugin;
+import org.apache.spark.sql.execution.datasources.v2.V2SessionCatalog;
 import org.apache.spark.sql.internal.SQLConf;
 
 /**
@@ -30,6 +34,7 @@ record MetastoreDdl(SparkSession session) {
         && create.name() instanceof ResolvedIdentifier name
         && new TableNames.Qualified(name.catalog(), name.identifier()).isInMetastore()
         && usesLance(node)) {
+      checkShowsMetastore(name.catalog());
       return redirect(node, name);
     }
     if (node instanceof AlterTableCommand alter
@@ -40,9 +45,17 @@ record MetastoreDdl(SparkSession session) {
     }
     if (node instanceof DropTable drop
         && drop.child() instanceof ResolvedIdentifier name
-        && new TableNames.Qualified(name.catalog(), name.identifier()).isInMetastore()
-        && new Metastore(session).locate(TableNames.parts(name.identifier())) != null) {
-      return redirect(node, name);
+        && new TableNames.Qualified(name.catalog(), name.identifier()).isInMetastore()) {
+      MetastoreCatalog ours =
+          (MetastoreCatalog) new Catalogs(session).named(TableNames.METASTORE_CATALOG);
+      return ours.found(name.identifier())
+          .map(
+              table ->
+                  Nodes.replacing(
+                      node,
+                      name,
+                      Nodes.with(Nodes.with(name, "catalog", ours), "identifier", table)))
+          .orElse(node);
     }
     if (node instanceof RenameTable rename
         && rename.child() instanceof ResolvedTable table
@@ -50,8 +63,21 @@ record MetastoreDdl(SparkSession session) {
         && new TableNames.Qualified(table.catalog(), table.identifier()).isInMetastore()
         && !new Metastore(session).isExternal(TableNames.parts(table.identifier()))) {
       CloneJob.checkUnshared(lance.ref().log(), "rename"); // Spark moves a managed table's folder.
+      if (CloneJob.isShallow(lance.ref().log().branch(null))) {
+        return redirect(node, table);
+      }
     }
     return node;
+  }
+
+  /** A replacement that does not extend Spark's catalog would never find the new table. */
+  private static void checkShowsMetastore(CatalogPlugin catalog) {
+    if (!(catalog instanceof V2SessionCatalog || catalog instanceof CatalogExtension)) {
+      throw new UnsupportedFeatureException(
+          ("spark_catalog is %s, which shows only its own tables. Create the Lance table by its"
+                  + " path, or in a catalog of dev.javelin.spark.LanceCatalog.")
+              .formatted(catalog.getClass().getName()));
+    }
   }
 
   private LogicalPlan redirect(LogicalPlan statement, LogicalPlan target) {
@@ -59,7 +85,7 @@ record MetastoreDdl(SparkSession session) {
     return Nodes.replacing(statement, target, Nodes.with(target, "catalog", ours));
   }
 
-  private static boolean usesLance(LogicalPlan create) {
+  static boolean usesLance(LogicalPlan create) {
     if (!(Nodes.find(create, "tableSpec").orElse(null) instanceof TableSpecBase spec)) {
       return false;
     }

@@ -5,6 +5,7 @@ import dev.javelin.spark.internal.name.TableNames;
 import dev.javelin.spark.internal.options.OptionKeys;
 import dev.javelin.spark.internal.shim.Nodes;
 import dev.javelin.spark.internal.shim.Scala;
+import dev.javelin.spark.internal.shim.Shims;
 import dev.javelin.spark.internal.table.MetadataTables;
 import dev.javelin.spark.internal.table.SparkTable;
 import dev.javelin.spark.internal.version.TableRef;
@@ -18,11 +19,13 @@ import org.apache.spark.sql.catalyst.analysis.RelationTimeTravel;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedTable;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedTableOrView;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.plans.logical.InsertIntoStatement;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import scala.Option;
 
@@ -57,7 +60,9 @@ record NamedReads(SparkSession session) {
     if (node instanceof UnresolvedTableOrView table) {
       return redirectTarget(node, Scala.asJava(table.multipartIdentifier()));
     }
-    return node instanceof UnresolvedRelation relation ? redirect(relation, false) : node;
+    return node instanceof UnresolvedRelation relation
+        ? travelling(redirect(relation, false))
+        : node;
   }
 
   /** The target of a command such as {@code ALTER TABLE} or {@code DESCRIBE}. */
@@ -165,5 +170,27 @@ record NamedReads(SparkSession session) {
     LogicalPlan redirected =
         Nodes.with(renamed(relation, target), "options", new CaseInsensitiveStringMap(options));
     return redirected.equals(relation) ? relation : redirected;
+  }
+
+  /** Spells a read's options of time travel as the clause, which is all that Spark 3.5 heeds. */
+  private LogicalPlan travelling(LogicalPlan read) {
+    if (Shims.TRAVELS_BY_OPTIONS
+        || !(read instanceof UnresolvedRelation relation)
+        || relation.isStreaming()) {
+      return read;
+    }
+    Options options = Options.of(relation.options().asCaseSensitiveMap());
+    Optional<String> version = options.text(OptionKeys.VERSION_AS_OF);
+    Optional<String> time = options.text(OptionKeys.TIMESTAMP_AS_OF);
+    List<String> parts = Scala.asJava(relation.multipartIdentifier());
+    if ((version.isEmpty() && time.isEmpty())
+        || isTempView(session, relation)
+        || TableNames.find(session, TableNames.qualify(session, parts)).isEmpty()) {
+      return read;
+    }
+    return new RelationTimeTravel(
+        relation,
+        Option.apply(time.map(text -> Literal.create(text, DataTypes.StringType)).orElse(null)),
+        Option.apply(version.orElse(null)));
   }
 }

@@ -23,8 +23,9 @@ import org.apache.spark.sql.execution.datasources.CreateTable;
 import scala.Option;
 
 /**
- * Lets an overwrite by {@code saveAsTable} replace a table of another format. Spark drops that
- * table and then asks for a V1 table, which Lance is not, so the name would be left with nothing.
+ * Finishes an overwrite by {@code saveAsTable} of a table of another format, in a JVM that hides
+ * the writer from {@link WriterNames}. Spark drops that table and then asks for a V1 table, which
+ * Lance is not, so the name would be left with nothing.
  */
 final class ReplacedFormats {
   private ReplacedFormats() {}

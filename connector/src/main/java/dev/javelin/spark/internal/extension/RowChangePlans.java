@@ -42,7 +42,7 @@ final class RowChangePlans {
 
   static LogicalPlan prepare(LogicalPlan plan) {
     return plan.exists(node -> node instanceof V2WriteCommand || node instanceof DeleteFromTable)
-        ? plan.transformDown(PlanRule.everywhere(RowChangePlans::prepareNode))
+        ? plan.transformDown(PlanRule.everywhere(node -> prepareNode(RandomActions.unveil(node))))
         : plan;
   }
 

@@ -1,6 +1,8 @@
 package dev.javelin.spark.internal.extension;
 
+import dev.javelin.format.internal.commit.CommitLabel;
 import dev.javelin.spark.internal.catalog.BaseCatalog;
+import dev.javelin.spark.internal.convert.ColumnRules;
 import dev.javelin.spark.internal.convert.Partitioning;
 import dev.javelin.spark.internal.name.Catalogs;
 import dev.javelin.spark.internal.name.TableNames;
@@ -65,8 +67,7 @@ record ShownDefinitions(SparkSession session) {
         && resolved.table() instanceof SparkTable table)) {
       return node;
     }
-    Map<String, String> properties = new TreeMap<>(table.properties());
-    properties.keySet().removeIf(key -> key.startsWith(EpochWrite.KEY_PREFIX));
+    Map<String, String> properties = propertiesOf(table);
     TableNames.Qualified name = new TableNames.Qualified(resolved.catalog(), resolved.identifier());
     CatalogPlugin owner =
         name.isInMetastore()
@@ -84,11 +85,25 @@ record ShownDefinitions(SparkSession session) {
                         ? Expressions.apply("BUCKET", each.arguments())
                         : each)
             .toList();
-    Table shown = new Definition(table.name(), table.schema(), transforms, properties, Set.of());
+    Table shown =
+        new Definition(
+            table.name(),
+            ColumnRules.declared(table.loaded().schema()),
+            transforms,
+            properties,
+            Set.of());
     LogicalPlan command = Nodes.with(node, "child", Nodes.with(resolved, "table", shown));
     return transforms.size() == 1 && Partitioning.clusters(transforms.get(0))
         ? withClusterBy(command, transforms.get(0).describe())
         : command;
+  }
+
+  /** Without the marks of streams and jobs, which would skip their writes to another table. */
+  static Map<String, String> propertiesOf(SparkTable table) {
+    Map<String, String> properties = new TreeMap<>(table.properties());
+    properties.keySet().removeIf(key -> key.startsWith(EpochWrite.KEY_PREFIX));
+    properties.keySet().removeIf(key -> key.startsWith(CommitLabel.Mark.KEY_PREFIX));
+    return properties;
   }
 
   /** Spark shows a clustering as a term of PARTITIONED BY, which is needed only beside others. */

@@ -37,6 +37,9 @@ final class StreamedColumns {
       return node;
     }
     LogicalPlan adapted = Nodes.mapOutput(node, StreamedColumns::withoutCharTypes);
+    if (stream.table() instanceof ChangeStreamTable changes) {
+      return Nodes.with(adapted, "table", changes.scanning(adapted.schema()));
+    }
     return stream.table() instanceof SparkTable table
             && adapted.output().size() > table.loaded().schema().fields().size()
         ? withMetadataColumns(adapted, table)

@@ -6,8 +6,12 @@ import static dev.javelin.spark.internal.shim.Scala.seq;
 import dev.javelin.spark.internal.shim.Nodes;
 import dev.javelin.spark.internal.table.RowOperation;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeReference;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.MetadataAttribute;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
@@ -32,7 +36,7 @@ final class TargetMetadata {
     if (!(node instanceof WriteDelta write && write.operation() instanceof RowOperation)) {
       return node;
     }
-    LogicalPlan query = write.query();
+    LogicalPlan query = withOwnColumns(write.query());
     List<Attribute> lost = lostColumns(query);
     if (!lost.isEmpty()) {
       query = withFirstChild(query, reading(query.children().head(), lost));
@@ -46,6 +50,25 @@ final class TargetMetadata {
             && filter.isDefined()
         ? Nodes.with(repaired, GROUP_FILTER, Option.empty())
         : repaired;
+  }
+
+  /** The rewrite reads {@code _rowaddr} and {@code _fragid} itself, and a scan gives each once. */
+  private static LogicalPlan withOwnColumns(LogicalPlan query) {
+    Map<ExprId, Attribute> own = new HashMap<>();
+    for (Attribute lost : lostColumns(query)) {
+      asJava(query.collectLeaves().head().output()).stream()
+          .filter(column -> column.name().equals(lost.name()))
+          .forEach(column -> own.put(lost.exprId(), column));
+    }
+    var replace =
+        PlanRule.<Expression>everywhere(
+            part ->
+                part instanceof AttributeReference used
+                    ? own.getOrDefault(used.exprId(), used)
+                    : part);
+    return own.isEmpty()
+        ? query
+        : query.transformUp(PlanRule.everywhere(node -> node.transformExpressionsUp(replace)));
   }
 
   /** Metadata columns of the target as it was before the rewrite, which nothing offers now. */

@@ -4,6 +4,7 @@ import dev.javelin.format.error.SchemaMismatchException;
 import dev.javelin.spark.internal.property.TableProperties;
 import dev.javelin.spark.internal.shim.Nodes;
 import dev.javelin.spark.internal.shim.Shims;
+import dev.javelin.spark.internal.shim.Texts;
 import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Cast;
@@ -19,7 +20,6 @@ import org.apache.spark.sql.types.LongType;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.NumericType;
-import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import scala.Option;
@@ -81,8 +81,6 @@ record UserSchemas(SparkSession session) {
               || (from instanceof IntegerType && to instanceof FloatType);
       return Cast.canUpCast(from, to) && !rounds;
     }
-    return from.equals(to)
-        || from instanceof NullType
-        || (from instanceof StringType && to instanceof StringType);
+    return from.equals(to) || from instanceof NullType || (Texts.isText(from) && Texts.isText(to));
   }
 }

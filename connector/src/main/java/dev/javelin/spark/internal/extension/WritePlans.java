@@ -3,10 +3,13 @@ package dev.javelin.spark.internal.extension;
 import dev.javelin.spark.internal.read.LanceScan;
 import dev.javelin.spark.internal.shim.Nodes;
 import dev.javelin.spark.internal.shim.Scala;
+import dev.javelin.spark.internal.table.SinkTable;
 import dev.javelin.spark.internal.write.Arrangement;
+import dev.javelin.spark.internal.write.Labelled;
 import dev.javelin.spark.internal.write.RowChangeWrite;
 import java.util.List;
 import java.util.Optional;
+import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.RepartitionByExpression;
@@ -28,7 +31,13 @@ final class WritePlans extends SparkStrategy {
   public Seq<SparkPlan> apply(LogicalPlan node) {
     Object write = writeOf(node);
     Optional<LogicalPlan> query = Optional.empty();
-    if (write instanceof RowChangeWrite change && node instanceof WriteDelta delta) {
+    // A stream's batch must run even if its rows are not needed, or its state would not be saved.
+    if (write instanceof Labelled labelled && labelled.isRepeat() && !SinkTable.isInStream()) {
+      query =
+          Optional.of(node.children().head())
+              .filter(rows -> !(rows instanceof LocalRelation))
+              .map(rows -> LocalRelation.fromExternalRows(rows.output(), Scala.seq(List.of())));
+    } else if (write instanceof RowChangeWrite change && node instanceof WriteDelta delta) {
       if (delta.operation().command() == RowLevelOperation.Command.DELETE) {
         unfilteredScan(delta.query())
             .ifPresent(scan -> change.alsoDelete(scan.leaveOutWholeMatches()));

@@ -2,6 +2,8 @@ package dev.javelin.spark.internal.extension;
 
 import dev.javelin.spark.internal.catalog.MetastoreCatalog;
 import dev.javelin.spark.internal.name.TableNames;
+import dev.javelin.spark.internal.property.TableProperties;
+import dev.javelin.spark.internal.shim.CallingWriter;
 import dev.javelin.spark.internal.shim.Scala;
 import dev.javelin.spark.internal.shim.Shims;
 import dev.javelin.spark.internal.table.SparkTable;
@@ -10,7 +12,10 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.commons.lang3.ClassUtils;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
 import org.apache.spark.sql.connector.catalog.Identifier;
+import org.apache.spark.sql.connector.catalog.TableCatalog;
+import org.apache.spark.sql.connector.catalog.V1Table;
 
 /**
  * Sends {@code insertInto} and {@code saveAsTable} on a Lance table to our catalog. For a name in
@@ -62,7 +67,23 @@ record WriterNames(SparkSession session) {
             : name.name();
     return TableNames.find(session, new TableNames.Qualified(name.catalog(), ours))
         .filter(SparkTable.class::isInstance)
-        .map(table -> ours);
+        .map(table -> ours)
+        .or(() -> takesViews ? Optional.empty() : converted(name));
+  }
+
+  /** For an overwrite as Lance of a table of Spark's own formats, which Spark would drop first. */
+  private Optional<Identifier> converted(TableNames.Qualified name) {
+    if (name.name().namespace().length > 1
+        || CallingWriter.overwritingFormat().filter(TableProperties::isLance).isEmpty()) {
+      return Optional.empty();
+    }
+    try {
+      return ((TableCatalog) name.catalog()).loadTable(name.name()) instanceof V1Table old
+          ? Optional.of(MetastoreCatalog.replacing(old.v1Table().identifier()))
+          : Optional.empty();
+    } catch (NoSuchTableException e) {
+      return Optional.empty();
+    }
   }
 
   private static List<String> named(Identifier name) {

@@ -1,7 +1,12 @@
 package dev.javelin.spark.internal.extension;
 
+import dev.javelin.format.error.InvalidInputException;
+import dev.javelin.format.internal.commit.Rule;
+import dev.javelin.format.internal.commit.Rules;
 import dev.javelin.format.internal.option.Options;
 import dev.javelin.format.internal.schema.Field;
+import dev.javelin.format.internal.schema.Kind;
+import dev.javelin.spark.internal.convert.SparkTypes;
 import dev.javelin.spark.internal.name.TableNames;
 import dev.javelin.spark.internal.shim.Nodes;
 import dev.javelin.spark.internal.shim.Scala;
@@ -19,16 +24,23 @@ import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedStar;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.EvalMode;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.parser.ParseException;
 import org.apache.spark.sql.catalyst.plans.logical.AppendData;
 import org.apache.spark.sql.catalyst.plans.logical.InsertIntoStatement;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
+import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
@@ -41,6 +53,34 @@ record WritesByName(SparkSession session) {
   private record Target(SparkTable table, CaseInsensitiveStringMap options, LogicalPlan relation) {}
 
   LogicalPlan adapt(LogicalPlan node) {
+    return withGrownStructs(withColumns(node));
+  }
+
+  private LogicalPlan withGrownStructs(LogicalPlan node) {
+    LogicalPlan table;
+    if (node instanceof V2WriteCommand write && write.isByName()) {
+      table = (LogicalPlan) write.table();
+    } else if (node instanceof InsertIntoStatement insert && insert.byName()) {
+      table = insert.table();
+    } else {
+      return node;
+    }
+    Target target = targetOf(table);
+    if (target == null
+        || target.table().loaded().schema().flatten().noneMatch(f -> f.kind() == Kind.STRUCT)) {
+      return node;
+    }
+    LogicalPlan query = node.children().head();
+    LogicalPlan rows = query.resolved() ? query : LookAhead.at(session, query);
+    if (!rows.resolved()) {
+      return node;
+    }
+    StructType stored = SparkTypes.toSpark(target.table().loaded().schema());
+    LogicalPlan shown = GrownStructs.hideMissing(target.relation(), stored, rows.schema());
+    return shown.equals(target.relation()) ? node : Nodes.with(node, "table", shown);
+  }
+
+  private LogicalPlan withColumns(LogicalPlan node) {
     if (node instanceof V2WriteCommand write && write.isByName()) {
       Target target = targetOf((LogicalPlan) write.table());
       if (target == null) {
@@ -48,10 +88,12 @@ record WritesByName(SparkSession session) {
       }
       if (!(node instanceof AppendData append)) {
         // An overwrite's condition may name the columns that the rows lack.
-        return withNulls(
-            node, columnsOf(write.query()).map(given -> missing(target, given)).orElse(List.of()));
+        return withDefaults(
+            node,
+            target,
+            columnsOf(write.query()).map(given -> missing(target, given)).orElse(List.of()));
       }
-      return merges(target, Scala.asJava(append.writeOptions()))
+      return evolves(node) || merges(target, Scala.asJava(append.writeOptions()))
           ? acceptingAnySchema(node, target)
           : byName(node, target, write.query());
     }
@@ -65,7 +107,7 @@ record WritesByName(SparkSession session) {
 
   private LogicalPlan adapt(InsertIntoStatement insert, Target target) {
     if (insert.byName()) {
-      return !insert.overwrite() && merges(target, Map.of())
+      return !insert.overwrite() && (evolves(insert) || merges(target, Map.of()))
           ? acceptingAnySchema(insert, target)
           : byName(insert, target, insert.query());
     }
@@ -80,7 +122,7 @@ record WritesByName(SparkSession session) {
             given ->
                 hasAll(target, given)
                     ? without(write, target, missing(target, given))
-                    : withNulls(write, missing(target, given)))
+                    : withDefaults(write, target, missing(target, given)))
         .orElse(write);
   }
 
@@ -131,7 +173,17 @@ record WritesByName(SparkSession session) {
   private static LogicalPlan acceptingAnySchema(LogicalPlan write, Target target) {
     PathTarget open = new PathTarget(target.table().ref());
     LogicalPlan relation = DataSourceV2Relation.create(open, Option.empty(), Option.empty());
-    return Nodes.with(write, "table", Nodes.with(relation, "options", target.options()));
+    Map<String, String> options = new HashMap<>(target.options().asCaseSensitiveMap());
+    if (evolves(write)) {
+      options.put("mergeSchema", "true");
+    }
+    return Nodes.with(
+        write, "table", Nodes.with(relation, "options", new CaseInsensitiveStringMap(options)));
+  }
+
+  /** From Spark 4.2 on, an insert may say {@code WITH SCHEMA EVOLUTION}. */
+  private static boolean evolves(LogicalPlan write) {
+    return Nodes.find(write, "withSchemaEvolution").filter(Boolean.TRUE::equals).isPresent();
   }
 
   /** Spark matches the columns as soon as it has resolved the query, so this has to look ahead. */
@@ -160,12 +212,27 @@ record WritesByName(SparkSession session) {
   private static List<String> missing(Target target, List<String> given) {
     Set<String> present = names(given);
     return target.table().loaded().schema().fields().stream()
-        .filter(column -> column.nullable() && !present.contains(column.name()))
+        .filter(column -> column.nullable() || Rules.isFilled(column))
+        .filter(column -> !present.contains(column.name()))
         .map(Field::name)
         .toList();
   }
 
-  private static LogicalPlan withNulls(LogicalPlan write, List<String> columns) {
+  private Expression defaultOf(Field column) {
+    Rule rule = Rules.defaultOf(column).orElse(null);
+    if (rule == null) {
+      return new Literal(null, DataTypes.NullType);
+    }
+    try {
+      Expression value = session.sessionState().sqlParser().parseExpression(rule.sql());
+      DataType type = CharVarcharUtils.replaceCharVarcharWithString(SparkTypes.typeOf(column));
+      return new Cast(value, type, Option.empty(), EvalMode.ANSI());
+    } catch (ParseException e) {
+      throw new InvalidInputException("Cannot evaluate %s. %s.".formatted(rule, rule.removal()), e);
+    }
+  }
+
+  private LogicalPlan withDefaults(LogicalPlan write, Target target, List<String> columns) {
     if (columns.isEmpty()) {
       return write;
     }
@@ -173,7 +240,7 @@ record WritesByName(SparkSession session) {
     for (String column : columns) {
       output.add(
           new Alias(
-              new Literal(null, DataTypes.NullType),
+              defaultOf(target.table().loaded().schema().resolve(List.of(column))),
               column,
               NamedExpression.newExprId(),
               Scala.seq(List.of()),

@@ -4,6 +4,7 @@ import static dev.javelin.spark.internal.shim.Scala.asJava;
 import static dev.javelin.spark.internal.shim.Scala.seq;
 
 import dev.javelin.format.error.LanceException;
+import dev.javelin.format.internal.blob.BlobViews;
 import dev.javelin.format.internal.blob.Blobs;
 import dev.javelin.format.internal.layout.PartitionSpec;
 import dev.javelin.format.internal.manifest.Fragment;
@@ -100,6 +101,7 @@ record Deferral(Pipeline pipeline, Pipeline.Flow flow, Set<Integer> late, long r
   private static boolean canWait(Field column, LanceScan scan) {
     return MetadataColumn.withId(column.id()).isEmpty()
         && !Blobs.isHollow(column)
+        && !BlobViews.isView(column)
         && PartitionSpec.of(scan.source().manifest()).fields().stream()
             .noneMatch(part -> column.flatten().anyMatch(own -> own.id() == part.source().id()));
   }

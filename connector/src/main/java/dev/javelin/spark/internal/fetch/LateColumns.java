@@ -12,6 +12,9 @@ import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.InputFileBlockLength;
+import org.apache.spark.sql.catalyst.expressions.InputFileBlockStart;
+import org.apache.spark.sql.catalyst.expressions.InputFileName;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.IsNull;
 import org.apache.spark.sql.catalyst.expressions.Not;
@@ -52,7 +55,18 @@ public final class LateColumns extends ColumnarRule {
   }
 
   static boolean appliesTo(SparkPlan plan) {
-    return plan.exists(Pipeline::isScan) && SessionSettings.readsColumnsLate(plan.conf());
+    return plan.exists(Pipeline::isScan)
+        && SessionSettings.readsColumnsLate(plan.conf())
+        && !plan.exists(node -> node.expressions().exists(LateColumns::asksForFile));
+  }
+
+  /** Such a function sees where the scan is, which is ahead of rows that were held back. */
+  private static boolean asksForFile(Expression value) {
+    return value.exists(
+        part ->
+            part instanceof InputFileName
+                || part instanceof InputFileBlockStart
+                || part instanceof InputFileBlockLength);
   }
 
   private static SparkPlan rewrite(SparkPlan given) {

@@ -2,12 +2,19 @@ package dev.javelin.spark.internal.hadoop;
 
 import dev.javelin.format.internal.file.ReadCache;
 import dev.javelin.format.internal.file.ReadSettings;
+import dev.javelin.format.internal.hadoop.StoreSettings;
 import dev.javelin.format.internal.hadoop.Stores;
 import dev.javelin.format.internal.task.Counters;
 import dev.javelin.format.internal.task.TaskIo;
+import dev.javelin.format.internal.util.Heap;
 import dev.javelin.format.storage.ObjectStore;
 import java.io.Serializable;
-import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.spark.SparkConf;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskContext;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.util.SerializableConfiguration;
 
@@ -15,6 +22,10 @@ import org.apache.spark.util.SerializableConfiguration;
 public final class StoreHandle implements Serializable {
   private static final long serialVersionUID = 1L;
   private static final int THREADS_A_PROCESSOR = 16;
+  private static final Pattern LOCAL_MASTER = Pattern.compile("local(?:\\[(\\d+).*)?");
+
+  /** A scan holds its read-ahead twice: for one fragment, and for those that follow. */
+  private static final int READ_AHEAD_HEAP_SHARE = 8;
 
   /**
    * Shared by an executor's tasks on every store. An index's folder is named by a UUID and never
@@ -31,12 +42,10 @@ public final class StoreHandle implements Serializable {
 
   private final String location;
   private final Broadcast<SerializableConfiguration> settings;
-
-  @SuppressWarnings("serial") // Always one of Map.copyOf, which is serializable.
-  private final Map<String, String> storage;
+  private final StoreSettings storage;
 
   StoreHandle(
-      String location, Broadcast<SerializableConfiguration> settings, Map<String, String> storage) {
+      String location, Broadcast<SerializableConfiguration> settings, StoreSettings storage) {
     this.location = location;
     this.settings = settings;
     this.storage = storage;
@@ -45,9 +54,22 @@ public final class StoreHandle implements Serializable {
   /** The I/O of one task. A local store needs no threads, and no cache for its data files. */
   public static TaskIo forTask(ObjectStore files) {
     Counters counters = new Counters();
-    ObjectStore store = new MeteredStore(files, counters);
+    ObjectStore store = new MeteredStore(files, counters, TaskContext.get());
     ReadSettings reads = store.isRemote() ? REMOTE_READS : new ReadSettings(null, null);
-    return new TaskIo(store, reads.withIndexCache(INDEXES), counters);
+    if (TaskContext.get() != null) {
+      Heap.shareAmong(taskSlots(SparkEnv.get().conf()));
+    }
+    long ahead = Math.min(reads.readAheadBytes(), Heap.perTask() / READ_AHEAD_HEAP_SHARE);
+    return new TaskIo(store, reads.withIndexCache(INDEXES).withReadAheadBytes(ahead), counters);
+  }
+
+  private static int taskSlots(SparkConf conf) {
+    Matcher local = LOCAL_MASTER.matcher(conf.get("spark.master", ""));
+    int cores =
+        local.matches()
+            ? Integer.parseInt(Objects.requireNonNullElse(local.group(1), "1"))
+            : conf.getInt("spark.executor.cores", Runtime.getRuntime().availableProcessors());
+    return (int) (cores / conf.getDouble("spark.task.cpus", 1));
   }
 
   public TaskIo openForTask() {

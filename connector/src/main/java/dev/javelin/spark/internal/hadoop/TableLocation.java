@@ -1,9 +1,9 @@
 package dev.javelin.spark.internal.hadoop;
 
+import dev.javelin.format.internal.hadoop.StoreSettings;
 import dev.javelin.format.internal.hadoop.Stores;
 import dev.javelin.format.internal.manifest.TableLog;
 import dev.javelin.format.storage.ObjectStore;
-import java.util.Map;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.SparkSession;
@@ -16,22 +16,22 @@ import org.jspecify.annotations.Nullable;
 public final class TableLocation {
   private final SparkSession spark;
   private final ObjectStore store;
-  private final Map<String, String> storage;
+  private final StoreSettings storage;
   private @Nullable Broadcast<SerializableConfiguration> sentSettings;
 
-  private TableLocation(SparkSession spark, ObjectStore store, Map<String, String> storage) {
+  private TableLocation(SparkSession spark, ObjectStore store, StoreSettings storage) {
     this.spark = spark;
-    this.storage = Map.copyOf(storage);
+    this.storage = storage;
     this.store = store;
   }
 
   /** Takes a path or URI as Spark's file sources do, but with no wildcards. */
   public static TableLocation of(String path) {
-    return of(path, Map.of());
+    return of(path, StoreSettings.NONE);
   }
 
-  /** Like {@link #of(String)}, with Hadoop settings that this table has beyond the session's. */
-  public static TableLocation of(String path, Map<String, String> storage) {
+  /** Like {@link #of(String)}, with settings that this table has beyond the session's. */
+  public static TableLocation of(String path, StoreSettings storage) {
     SparkSession spark = SparkSession.active();
     Stores stores = new Stores(() -> spark.sessionState().newHadoopConf(), storage);
     return new TableLocation(spark, stores.openTyped(path, isLocalByDefault(spark)), storage);
@@ -40,6 +40,11 @@ public final class TableLocation {
   /** The store at the table's folder. */
   public ObjectStore store() {
     return store;
+  }
+
+  /** Those that it has beyond the session's. */
+  public StoreSettings storage() {
+    return storage;
   }
 
   /** Whether a path is another spelling of this folder. */
@@ -53,11 +58,17 @@ public final class TableLocation {
   }
 
   /** What tasks need to open the folder of one of this table's branches. */
-  public synchronized StoreHandle handleFor(TableLog branch) {
+  public StoreHandle handleFor(TableLog branch) {
+    return handleFor(branch.store());
+  }
+
+  /** What tasks need to open a store with its own settings, which need not be this table's. */
+  public synchronized StoreHandle handleFor(ObjectStore folder) {
     if (sentSettings == null) {
       sentSettings = SentSettings.of(spark.sparkContext(), spark.sessionState().newHadoopConf());
     }
-    return new StoreHandle(branch.store().location(), sentSettings, storage);
+    return new StoreHandle(
+        folder.location(), sentSettings, Stores.settingsOf(folder).orElse(storage));
   }
 
   private static boolean isLocalByDefault(SparkSession spark) {
@@ -68,12 +79,12 @@ public final class TableLocation {
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof TableLocation that && toString().equals(that.toString());
+    return other instanceof TableLocation that && store.identity().equals(that.store.identity());
   }
 
   @Override
   public int hashCode() {
-    return toString().hashCode();
+    return store.identity().hashCode();
   }
 
   /** The absolute path or URI. */

@@ -39,7 +39,6 @@ import org.apache.spark.sql.catalyst.plans.logical.WriteDelta;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.catalyst.types.DataTypeUtils;
 import org.apache.spark.sql.connector.write.RowLevelOperation.Command;
-import org.apache.spark.sql.execution.command.ExplainCommand;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.jspecify.annotations.Nullable;
 
@@ -49,6 +48,7 @@ public final class MergeReads {
 
   private final SparkSession session;
   private final LogicalPlan target;
+  private final long firstVersion;
 
   /** All that decides what becomes of a row. What is assigned matters only in written rows. */
   private final List<Expression> conditions = new ArrayList<>();
@@ -58,7 +58,8 @@ public final class MergeReads {
   private @Nullable SourceKeys keys;
   private List<PlannedRead> sourceReads = List.of();
 
-  private MergeReads(SparkSession session, LogicalPlan target) {
+  private MergeReads(SparkSession session, LogicalPlan target, long firstVersion) {
+    this.firstVersion = firstVersion;
     this.session = session;
     this.target = target;
   }
@@ -79,7 +80,7 @@ public final class MergeReads {
     }
     List<LogicalPlan> sides = new ArrayList<>(asJava(join.children()));
     int source = changesRows(plan) ? 1 : 0;
-    MergeReads reads = new MergeReads(session, sides.get(1 - source));
+    MergeReads reads = new MergeReads(session, sides.get(1 - source), tableOf(write).version());
     Expression on = join.condition().getOrElse(Literal::TrueLiteral);
     reads.learnConditions(on, above);
     AttributeSet used =
@@ -142,10 +143,7 @@ public final class MergeReads {
   }
 
   private LogicalPlan stable(LogicalPlan source, AttributeSet used, boolean wanted) {
-    if (!(wanted || Repeatability.mayVary(source))
-        || Running.statement(session)
-            .filter(running -> running.query().analyzed() instanceof ExplainCommand)
-            .isPresent()) {
+    if (!(wanted || Repeatability.mayVary(source)) || Running.isExplain(session)) {
       return source;
     }
     List<NamedExpression> columns = new ArrayList<>(asJava(source.output()));
@@ -194,6 +192,11 @@ public final class MergeReads {
   /** Those of a source that has been run already, and so is missing from the plan. */
   List<PlannedRead> sourceReads() {
     return sourceReads;
+  }
+
+  /** The target's version when the statement was analyzed, before its source ran. */
+  long firstVersion() {
+    return firstVersion;
   }
 
   boolean isTarget(PlannedRead read) {

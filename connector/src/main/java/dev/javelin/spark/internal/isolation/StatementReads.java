@@ -37,6 +37,13 @@ public final class StatementReads {
     merge = query.flatMap(running -> MergeReads.of(running.normalized()));
   }
 
+  /** Whether the running statement is a MERGE, which Spark may have turned into an append. */
+  public static boolean isMerge() {
+    return Running.statement(SparkSession.active())
+        .flatMap(running -> MergeReads.of(running.query().normalized()))
+        .isPresent();
+  }
+
   /** For a commit that replaces every row, also those that it did not see. */
   public List<ReadSet> ofOverwrite() {
     return planned().stream().map(read -> read.rows().get()).toList();
@@ -61,6 +68,7 @@ public final class StatementReads {
             .or(() -> Optional.ofNullable(base))
             .map(Manifest::version)
             .orElse(0L);
+    start = Math.min(start, merge.map(MergeReads::firstVersion).orElse(start));
     List<ReadSet> reads = new ArrayList<>();
     for (PlannedRead read : all) {
       ReadSet rows = read.rows().get();
@@ -77,7 +85,8 @@ public final class StatementReads {
   public List<ReadSet> ofPrimaryKey(Manifest read) {
     Schema key =
         read.schema().select(id -> read.schema().byId(id).filter(Field::isPrimaryKey).isPresent());
-    return merge.filter(reads -> reads.looksUpPrimaryKeyOf(read.schema())).isPresent()
+    return key.fields().isEmpty()
+            || merge.filter(reads -> reads.looksUpPrimaryKeyOf(read.schema())).isPresent()
         ? List.of()
         : List.of(ReadSet.of(read, key, Predicates.TRUE).ignoringRemovals());
   }

@@ -2,7 +2,9 @@ package dev.javelin.spark.internal.name;
 
 import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.error.TableNotFoundException;
+import dev.javelin.format.internal.hadoop.StoreSettings;
 import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.spark.internal.options.StorageOptions;
 import dev.javelin.spark.internal.shim.Scala;
 import dev.javelin.spark.internal.table.SparkTable;
 import dev.javelin.spark.internal.version.TableRef;
@@ -107,8 +109,7 @@ public final class TableNames {
 
   /** The Lance table, or metadata table, with this name. Other catalogs are not asked. */
   public static Optional<Table> find(SparkSession session, Qualified name) {
-    CatalogPlugin catalog =
-        name.isInMetastore() ? new Catalogs(session).named(METASTORE_CATALOG) : name.catalog();
+    CatalogPlugin catalog = catalogOf(session, name);
     try {
       return isOurs(catalog)
           ? Optional.of(((TableCatalog) catalog).loadTable(name.name()))
@@ -126,25 +127,29 @@ public final class TableNames {
    */
   public static TableRef resolve(SparkSession session, String text, @Nullable CatalogPlugin home) {
     if (isPath(text)) {
-      return TableRef.of(text);
+      return ofPath(text, home);
     }
     List<String> parts = Schema.splitName(text.strip());
     List<Qualified> candidates = new ArrayList<>();
     inHome(session, parts, home).ifPresent(candidates::add);
-    boolean isView = session.sessionState().catalog().isTempView(Scala.seq(parts));
+    boolean isView =
+        session.sessionState().catalog().isTempView(Scala.seq(parts)) && mayUseTempView(text);
     if (!isView) {
       candidates.add(qualify(session, parts));
     }
     for (Qualified candidate : candidates) {
-      if (find(session, candidate).orElse(null) instanceof SparkTable table) {
-        return table.ref();
+      if (catalogOf(session, candidate) instanceof LanceTables tables) {
+        TableRef table = tables.resolve(candidate.name());
+        if (table != null) {
+          return table;
+        }
       }
     }
     if (isView) {
       return ofView(session, text);
     }
     if (text.endsWith(".lance")) {
-      return TableRef.of(text);
+      return ofPath(text, home);
     }
     throw new TableNotFoundException(
         "There is no Lance table %s. Give a name as in a query, or a path such as /data/t.lance."
@@ -152,6 +157,12 @@ public final class TableNames {
                 candidates.stream()
                     .map(name -> name.catalog().name() + "." + name.name())
                     .collect(Collectors.joining(" or "))));
+  }
+
+  /** A procedure that is called through a catalog reaches a path with that catalog's settings. */
+  private static TableRef ofPath(String path, @Nullable CatalogPlugin home) {
+    StoreSettings own = home == null ? StoreSettings.NONE : StorageOptions.ofCatalog(home.name());
+    return own.isEmpty() ? TableRef.of(path) : TableRef.of(path, own);
   }
 
   /** Has {@code commit} start a table that a procedure's argument names as in {@link #resolve}. */
@@ -162,19 +173,31 @@ public final class TableNames {
       StructType columns,
       Consumer<TableRef> commit) {
     if (isPath(text) || text.endsWith(".lance")) {
-      commit.accept(TableRef.of(text));
+      commit.accept(ofPath(text, home));
       return;
     }
     List<String> parts = Schema.splitName(text.strip());
     Qualified name = inHome(session, parts, home).orElseGet(() -> qualify(session, parts));
-    CatalogPlugin catalog =
-        name.isInMetastore() ? new Catalogs(session).named(METASTORE_CATALOG) : name.catalog();
+    CatalogPlugin catalog = catalogOf(session, name);
     if (!(catalog instanceof LanceTables tables)) {
       throw new InvalidInputException(
           "The catalog %s cannot hold a Lance table. Choose another, or give a path."
               .formatted(catalog.name()));
     }
     tables.create(name.name(), columns, commit);
+  }
+
+  /**
+   * A view's text must keep its meaning when a temporary view takes the name of its table. Spark
+   * does not see a name in a string, so it is listed with the statement's temporary functions:
+   * Spark refuses to store a view that has any, and gives a temporary view its list back.
+   */
+  private static boolean mayUseTempView(String name) {
+    AnalysisContext analysis = AnalysisContext.get();
+    if (analysis.catalogAndNamespace().isEmpty()) {
+      analysis.referredTempFunctionNames().add(name);
+    }
+    return analysis.referredTempFunctionNames().contains(name);
   }
 
   private static boolean isPath(String text) {
@@ -213,12 +236,22 @@ public final class TableNames {
         .ref();
   }
 
+  private static CatalogPlugin catalogOf(SparkSession session, Qualified name) {
+    return name.isInMetastore() ? new Catalogs(session).named(METASTORE_CATALOG) : name.catalog();
+  }
+
   private static boolean isOurs(CatalogPlugin catalog) {
     return catalog instanceof LanceTables;
   }
 
   /** Marks the catalogs whose tables are all Lance tables. */
   public interface LanceTables extends TableCatalog {
+    /**
+     * The table, branch or tag with this name, whatever the session's audit branch. This does not
+     * read the latest manifest, which may be what a procedure is called to repair.
+     */
+    @Nullable TableRef resolve(Identifier table);
+
     /** Finds a folder for a new table, has its first version committed there, and names it. */
     void create(Identifier table, StructType columns, Consumer<TableRef> commit);
   }

@@ -114,8 +114,8 @@ public final class Directory implements Namespace {
     if (declared != null) {
       return Placement.at(root.at(folderOf(declared)));
     }
-    if (name.size() == 1 && !isRenamed(entries, name.get(0))) {
-      return placePlain(name.get(0));
+    if (name.size() == 1 && !isRenamed(entries, name.get(0)) && !isDeregistered(name.get(0))) {
+      return Placement.at(root.at(plainFolder(name.get(0))));
     }
     // Lance escapes other characters in a folder's name, and not the same way everywhere.
     String readable = Registry.idOf(name).replaceAll("[^\\w$-]", "_");
@@ -135,17 +135,33 @@ public final class Directory implements Namespace {
       TableFiles.remove(open(plainFolder(last(name))));
       return;
     }
-    String folder = folderOf(entry);
-    boolean keepFiles = !purge && !isManaged(entry);
-    if (keepFiles && folder.equals(plainFolder(entry.id()))) {
+    if (purge || isManaged(entry)) {
+      TableFiles.remove(open(folderOf(entry)), () -> forget(entry));
+    } else {
+      deregister(given);
+    }
+  }
+
+  @Override
+  public void deregister(List<String> given) {
+    Map<String, Entry> entries = registry.entries();
+    List<String> name = tableName(entries, given);
+    Entry entry = entries.get(Registry.idOf(name));
+    String folder = entry != null && entry.isTable() ? folderOf(entry) : plainFolder(last(name));
+    if (open(folder).log().store().stat(TableLayout.DROP_MARK).isPresent()) {
+      drop(given, true); // Half of its files may be gone, so only finishing that drop is left.
+      return;
+    }
+    if (name.size() == 1 && folder.equals(plainFolder(name.get(0)))) {
       store.put(name.get(0) + SUFFIX + DEREGISTERED, new byte[0]);
     }
-    Runnable forget = () -> registry.change(rows -> rows.remove(entry.id(), entry));
-    if (keepFiles) {
-      forget.run();
-    } else {
-      TableFiles.remove(open(folder), forget);
+    if (entry != null && entry.isTable()) {
+      forget(entry);
     }
+  }
+
+  private void forget(Entry entry) {
+    registry.change(rows -> rows.remove(entry.id(), entry));
   }
 
   /**
@@ -244,17 +260,6 @@ public final class Directory implements Namespace {
         .filter(row -> row.isTable() && isManaged(row))
         .forEach(row -> TableFiles.remove(open(folderOf(row))));
     return true;
-  }
-
-  private Placement placePlain(String name) {
-    String folder = plainFolder(name);
-    if (isDeregistered(name)) {
-      throw new TableExistsException(
-          ("%s holds a table that was dropped without its files. Bring it back with CREATE TABLE"
-                  + " ... LOCATION, or remove the folder.")
-              .formatted(folder));
-    }
-    return Placement.at(root.at(folder));
   }
 
   private void register(Entry entry, @Nullable Entry replaced) {

@@ -6,12 +6,15 @@ import static org.apache.spark.sql.connector.catalog.TableCatalog.PROP_PROVIDER;
 
 import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.error.TableExistsException;
+import dev.javelin.spark.internal.cache.MetastoreEntries;
+import dev.javelin.spark.internal.hadoop.TableLocation;
 import dev.javelin.spark.internal.name.Catalogs;
 import dev.javelin.spark.internal.name.TableNames;
 import dev.javelin.spark.internal.property.TableProperties;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.TableIdentifier;
@@ -27,6 +30,7 @@ import org.apache.spark.sql.connector.catalog.Column;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.execution.datasources.v2.V2SessionCatalog;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.Platform;
 import org.jspecify.annotations.Nullable;
@@ -36,8 +40,21 @@ import scala.Option;
 public final class Metastore implements Namespace {
   private final SparkSession session;
 
+  /** Set in a copy that serves one statement on one table. */
+  private final @Nullable CatalogTable known;
+
   public Metastore(SparkSession session) {
+    this(session, null);
+  }
+
+  private Metastore(SparkSession session, @Nullable CatalogTable known) {
     this.session = session;
+    this.known = known;
+  }
+
+  /** If this is a Lance table, a copy that need not ask for its entry again, and knows no other. */
+  public Optional<Metastore> knowing(List<String> table) {
+    return Optional.ofNullable(entryOf(table)).map(entry -> new Metastore(session, entry));
   }
 
   public String currentDatabase() {
@@ -47,7 +64,14 @@ public final class Metastore implements Namespace {
   @Override
   public @Nullable Address locate(List<String> table) {
     CatalogTable entry = entryOf(table);
-    return entry == null ? null : Address.of(CatalogUtils.URIToString(entry.location()));
+    return entry == null
+        ? null
+        : remembered(entry.identifier(), CatalogUtils.URIToString(entry.location()));
+  }
+
+  private static Address remembered(TableIdentifier name, String folder) {
+    MetastoreEntries.remember(name, TableLocation.of(folder));
+    return Address.of(folder);
   }
 
   @Override
@@ -57,6 +81,9 @@ public final class Metastore implements Namespace {
   }
 
   private @Nullable CatalogTable entryOf(List<String> parts) {
+    if (known != null) {
+      return known;
+    }
     Identifier table = TableNames.identifier(parts);
     if (table.namespace().length > 1 || !table.name().matches("\\w+")) {
       return null;
@@ -83,7 +110,7 @@ public final class Metastore implements Namespace {
   /** A table of another format has the name too. */
   @Override
   public boolean exists(List<String> table) {
-    return spark().tableExists(TableNames.identifier(table));
+    return known != null || named().tableExists(TableNames.identifier(table));
   }
 
   @Override
@@ -104,11 +131,17 @@ public final class Metastore implements Namespace {
               ? location
               : usual.substring(0, usual.lastIndexOf('/') + 1) + location;
       return new Placement(
-          Address.of(folder), () -> register(table, new StructType(), folder, false), () -> {});
+          Address.of(folder),
+          () -> {
+            register(table, new StructType(), folder, false);
+            MetastoreEntries.refresh(remembered(inMetastore(table), folder).open());
+          },
+          () -> {});
     }
     // Spark takes on a managed folder only while it is empty, so here the name comes first.
     register(table, columns, usual, true);
-    return new Placement(Address.of(usual), () -> {}, () -> spark().dropTable(table));
+    return new Placement(
+        remembered(inMetastore(table), usual), () -> {}, () -> spark().dropTable(table));
   }
 
   @Override
@@ -120,10 +153,11 @@ public final class Metastore implements Namespace {
 
   @Override
   public void drop(List<String> table, boolean purge) {
+    TableCatalog owner = entryOf(table) == null ? named() : spark();
     if (purge) {
-      spark().purgeTable(TableNames.identifier(table));
+      owner.purgeTable(TableNames.identifier(table));
     } else {
-      spark().dropTable(TableNames.identifier(table));
+      owner.dropTable(TableNames.identifier(table));
     }
   }
 
@@ -150,7 +184,8 @@ public final class Metastore implements Namespace {
     }
   }
 
-  private TableIdentifier inMetastore(Identifier table) {
+  /** The name as the metastore knows it. */
+  public TableIdentifier inMetastore(Identifier table) {
     String database = table.namespace().length == 0 ? currentDatabase() : table.namespace()[0];
     return new TableIdentifier(table.name(), Option.apply(database));
   }
@@ -159,7 +194,13 @@ public final class Metastore implements Namespace {
     return session.sessionState().catalog();
   }
 
+  /** Another engine's catalog might drop the entry of a Lance table and leave its files. */
   private TableCatalog spark() {
+    return new V2SessionCatalog(metastore());
+  }
+
+  /** What users know as {@code spark_catalog}, which may be another engine's. */
+  private TableCatalog named() {
     return (TableCatalog) new Catalogs(session).named(TableNames.SPARK_CATALOG);
   }
 }

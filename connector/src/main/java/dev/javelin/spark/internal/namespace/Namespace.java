@@ -2,6 +2,8 @@ package dev.javelin.spark.internal.namespace;
 
 import dev.javelin.format.error.UnsupportedFeatureException;
 import dev.javelin.format.internal.commit.MapChanges;
+import dev.javelin.spark.internal.name.TableNames;
+import dev.javelin.spark.internal.table.MetadataTables;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
@@ -42,6 +44,15 @@ public interface Namespace {
   /** Removes a table that exists. The files of an external one stay unless told to purge. */
   void drop(List<String> table, boolean purge);
 
+  /** Removes the name of a table that exists, and keeps its files whoever chose its folder. */
+  default void deregister(List<String> table) {
+    if (!isExternal(table)) {
+      throw new UnsupportedFeatureException(
+          "This catalog cannot drop a table and keep its files. Use DROP TABLE ... PURGE.");
+    }
+    drop(table, false);
+  }
+
   /** Gives a table that exists a name that is free. */
   void rename(List<String> from, List<String> to)
       throws NoSuchTableException, TableAlreadyExistsException;
@@ -52,6 +63,11 @@ public interface Namespace {
       throw new NoSuchNamespaceException(level.toArray(String[]::new));
     }
     return Map.of();
+  }
+
+  /** Whether the top level is the only one that there can be. */
+  default boolean isFlat() {
+    return false;
   }
 
   /** The names of the levels directly below one that exists. */
@@ -72,6 +88,15 @@ public interface Namespace {
   /** Drops a level below the top, with all that it holds if told to cascade. False if not empty. */
   default boolean dropLevel(List<String> level, boolean cascade) {
     throw fixedLevels();
+  }
+
+  /**
+   * Whether a name may be a part of a table, like {@code t.versions} or {@code t.branch_dev}. A
+   * server cannot know that, and may refuse the name instead of not finding it.
+   */
+  static boolean mayBePartOfTable(List<String> name) {
+    String last = name.get(name.size() - 1);
+    return TableNames.isRefSuffix(last) || MetadataTables.named(last).isPresent();
   }
 
   private static UnsupportedFeatureException fixedLevels() {

@@ -2,6 +2,7 @@ package dev.javelin.spark.internal.namespace;
 
 import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.error.UnsupportedFeatureException;
+import dev.javelin.format.internal.hadoop.StoreSettings;
 import dev.javelin.spark.internal.version.TableRef;
 import java.util.List;
 import java.util.Map;
@@ -12,9 +13,11 @@ import org.jspecify.annotations.Nullable;
 /** Tables that are named by their paths. It stores nothing, and so knows no other names. */
 public final class Paths implements Namespace {
   private final String catalog;
+  private final StoreSettings storage;
 
-  public Paths(String catalog) {
+  public Paths(String catalog, StoreSettings storage) {
     this.catalog = catalog;
+    this.storage = storage;
   }
 
   public static boolean isPath(String name) {
@@ -23,7 +26,7 @@ public final class Paths implements Namespace {
 
   @Override
   public @Nullable Address locate(List<String> table) {
-    return table.size() == 1 && isPath(table.get(0)) ? Address.of(table.get(0)) : null;
+    return table.size() == 1 && isPath(table.get(0)) ? new Address(table.get(0), storage) : null;
   }
 
   @Override
@@ -43,7 +46,7 @@ public final class Paths implements Namespace {
     if (folder == null) {
       throw noRoot();
     }
-    if (location != null && !TableRef.of(location).equals(folder.open())) {
+    if (location != null && !TableRef.of(location, storage).equals(folder.open())) {
       throw new InvalidInputException("A table that is named by its path takes no LOCATION.");
     }
     return Placement.at(folder);
@@ -51,7 +54,7 @@ public final class Paths implements Namespace {
 
   @Override
   public void drop(List<String> table, boolean purge) {
-    TableFiles.remove(TableRef.of(table.get(0)));
+    TableFiles.remove(TableRef.of(table.get(0), storage));
   }
 
   @Override

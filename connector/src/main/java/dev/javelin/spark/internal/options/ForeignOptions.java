@@ -14,10 +14,11 @@ import java.util.Optional;
  * rows if they were ignored.
  */
 public final class ForeignOptions {
-  /** The official connector's. The save mode decides, and this may only agree with it. */
+  /** The official connector's. Under our names the save mode decides, and this must agree. */
   static final String WRITE_MODE = "write_mode";
 
-  static final String A_RANGE = "For a range of versions, query lance_changes.";
+  static final String A_RANGE =
+      "For a range of versions, give startingVersion and endingVersion, or query lance_changes.";
 
   static final String SOME_ROWS =
       "To replace some rows, use writeTo(\"lance.`/path`\").overwrite(condition), or INSERT INTO"
@@ -32,10 +33,9 @@ public final class ForeignOptions {
           new RefusedKeys(
               "(start|starting|begin|from|since|end|ending|to|until)"
                   + "(snapshot(id)?|version|timestamp|time|offsets?)|incrementalbetween.*",
-              A_RANGE + " A stream takes startingVersion or startingTimestamp."),
+              A_RANGE),
           new RefusedKeys("modified(after|before)|maxfileage", A_RANGE),
-          new RefusedKeys("readchange(data|log)", A_RANGE + " A stream takes readChangeFeed.")
-              .unless("false"),
+          new RefusedKeys("readchange(data|log)", "Give readChangeFeed instead.").unless("false"),
           new RefusedKeys("includedeletedrows", A_RANGE).unless("false"),
           new RefusedKeys("includeexistingfiles", "Give startingVersion=latest.").unless("true"),
           new RefusedKeys("latestfirst", "A stream reads commits in order.").unless("false"),
@@ -54,14 +54,11 @@ public final class ForeignOptions {
               .unless("corrected|exception"),
           new RefusedKeys(
               "storageoptions.*|(storage)?(aws|azure|azurestorage)?endpoint(url)?",
-              "A store's settings go in the Hadoop configuration, as spark.hadoop.fs.*."),
+              "Give each setting of a store to a read or write by its own name, or to a catalog."),
           new RefusedKeys("replace(on|using)", SOME_ROWS),
           new RefusedKeys("upsert(enabled)?", "Use MERGE.").unless("false"),
           new RefusedKeys(
               "hoodiedatasource.+", "Use MERGE to upsert, and lance_changes to read changes."),
-          new RefusedKeys(
-              "txn(appid|version)",
-              "The streaming sink commits each epoch once; in foreachBatch, use MERGE."),
           new RefusedKeys("datachange", "To rearrange rows, CALL optimize.").unless("true"),
           new RefusedKeys("rewrittenfilescantasksetid", "To rearrange rows, CALL optimize."),
           new RefusedKeys(
@@ -81,10 +78,13 @@ public final class ForeignOptions {
     return RefusedKeys.instead(REFUSED, key, value);
   }
 
+  public static boolean asksToOverwrite(Options options) {
+    return options.choice(WriteMode.class, WRITE_MODE).orElse(null) == WriteMode.OVERWRITE;
+  }
+
   /** Refuses options that ask an append to overwrite, or an overwrite to keep some rows. */
   public static void checkMode(Options options, boolean overwrites) {
-    WriteMode asked = options.choice(WriteMode.class, WRITE_MODE).orElse(null);
-    if (!overwrites && asked == WriteMode.OVERWRITE) {
+    if (asksToOverwrite(options) && !overwrites) {
       throw new InvalidOptionException(
           "write_mode",
           "write_mode is overwrite, but this write appends. Use mode(\"overwrite\"), or leave the option out.");

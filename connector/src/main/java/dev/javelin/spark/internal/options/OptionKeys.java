@@ -2,6 +2,7 @@ package dev.javelin.spark.internal.options;
 
 import dev.javelin.format.error.InvalidOptionException;
 import dev.javelin.format.internal.change.UpdateMode;
+import dev.javelin.format.internal.commit.CommitLabel;
 import dev.javelin.format.internal.isolation.Isolation;
 import dev.javelin.format.internal.maintenance.TableConfig;
 import dev.javelin.format.internal.option.Credentials;
@@ -67,10 +68,12 @@ public final class OptionKeys {
   /** One list for reads and writes, so that one map of options can serve both. */
   public static final List<String> ALL =
       Stream.of(
-              List.of(PATH),
+              List.of(PATH, StorageOptions.CATALOG),
               VERSIONS,
               ReadKeys.ALL,
               StreamOptions.KEYS,
+              RangeOptions.KEYS,
+              CommitLabel.KEYS,
               OverwriteOptions.KEYS,
               List.of(DISTRIBUTION_MODE),
               TableWrite.KEYS,
@@ -86,16 +89,9 @@ public final class OptionKeys {
   private OptionKeys() {}
 
   /** Refuses near misses of our keys, and settings that would otherwise be lost. Logs the rest. */
-  public static Options checked(Map<String, String> given) {
+  public static Options checked(Map<String, String> all) {
+    Map<String, String> given = StorageOptions.without(all);
     Credentials.refuseAmong(given);
-    for (String key : given.keySet()) {
-      if (key.startsWith("fs.")) {
-        throw new InvalidOptionException(
-            key,
-            "'%s' cannot be an option of one read or write. Set it on the session, or as spark.hadoop.%s."
-                .formatted(key, key));
-      }
-    }
     Options options = Options.of(given);
     refuseForeign(options);
     options.refuseNearMisses(ALL);
@@ -104,7 +100,7 @@ public final class OptionKeys {
         LOG.warn("Lance tables have no option '{}', so it has no effect.", key);
       }
     }
-    return options;
+    return Options.of(all);
   }
 
   /** Checks the {@code OPTIONS} of CREATE and REPLACE, which are stored as properties. */
@@ -163,6 +159,7 @@ public final class OptionKeys {
             key ->
                 Spelling.isAmong(key, ALL)
                     || isSparksNote(key)
+                    || CommitLabel.isProperty(key)
                     || TableConfig.COLUMN_PROPERTY.matcher(key).matches());
     return foreign;
   }

@@ -4,6 +4,7 @@ import dev.javelin.format.error.UnsupportedFeatureException;
 import dev.javelin.format.internal.change.UpdateMode;
 import dev.javelin.format.internal.manifest.BlobRoots;
 import dev.javelin.format.internal.option.Options;
+import dev.javelin.spark.internal.shim.Shims;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -20,25 +21,39 @@ public final class SessionSettings {
       List.of(UpdateMode.KEY, "spark." + UpdateMode.KEY);
 
   public static final List<String> KEYS =
-      Stream.concat(UPDATE_MODE.stream(), Stream.of(CACHE_MANIFESTS, LATE_COLUMNS, BlobRoots.KEY))
+      Stream.concat(
+              Stream.concat(UPDATE_MODE.stream(), SessionWrites.KEYS.stream()),
+              Stream.of(CACHE_MANIFESTS, LATE_COLUMNS, BlobRoots.KEY))
           .toList();
 
   /** The name of a rule by which the extension shows in a session. */
   public static final String EXTENSION_RULE = "LanceKeptVersions";
 
+  private static final String ON_SPARK_3 =
+      " From Python or R, Spark 3.5 also needs"
+          + " spark.sql.extensions=dev.javelin.spark.extensions.LanceSparkExtensions.";
+
   private SessionSettings() {}
 
   /** Only the extension's rules keep a query to one version, and its samples and types right. */
   public static void requireExtension() {
-    if (!SparkSession.active()
+    if (!hasRule(SparkSession.active(), EXTENSION_RULE)) {
+      throw new UnsupportedFeatureException(
+          OfficialJar.clash()
+              .orElse(
+                  "This session started without Javelin's jar, so it lacks the rules that keep"
+                      + " results right. Start Spark again with the jar in --jars, --packages or"
+                      + " spark.jars."
+                      + (Shims.MAJOR_VERSION > 3 ? "" : ON_SPARK_3)));
+    }
+  }
+
+  static boolean hasRule(SparkSession spark, String name) {
+    return spark
         .sessionState()
         .analyzer()
         .postHocResolutionRules()
-        .exists(rule -> rule.ruleName().equals(EXTENSION_RULE))) {
-      throw new UnsupportedFeatureException(
-          "This session started without Javelin's jar, so it lacks the rules that keep results right."
-              + " Start Spark again with the jar in --jars, --packages or spark.jars.");
-    }
+        .exists(rule -> rule.ruleName().equals(name));
   }
 
   public static boolean cachesManifests() {

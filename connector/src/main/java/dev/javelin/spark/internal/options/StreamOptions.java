@@ -8,9 +8,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.apache.spark.sql.catalyst.util.DateTimeUtils;
-import org.apache.spark.sql.internal.SQLConf;
-import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,14 +45,26 @@ public record StreamOptions(
           .toList();
 
   public static StreamOptions from(Options options) {
+    for (String key : RangeOptions.KEYS) {
+      if (options.text(key).isPresent()) {
+        throw new InvalidOptionException(
+            key,
+            key
+                + " is an option of a batch read. A stream takes startingVersion or startingTimestamp, and has no end.");
+      }
+    }
+    return shared(options);
+  }
+
+  /** Without the check for what only a batch read takes. */
+  static StreamOptions shared(Options options) {
     Optional<Long> version =
         options.parsed(VERSION, "a version number or latest", StreamOptions::parseVersion);
-    Optional<Instant> time =
-        options.parsed(TIME, "a time such as 2026-01-31 12:00:00", StreamOptions::parseTime);
+    Optional<Instant> time = options.parsed(TIME, Times.EXPECTED, Times::parse);
     Optional<Instant> millis = options.number(0, Long.MAX_VALUE, MILLIS).map(Instant::ofEpochMilli);
     if (Stream.of(version, time, millis).filter(Optional::isPresent).count() > 1) {
       throw new InvalidInputException(
-          "A stream has one start. Give only one of %s, %s and %s."
+          "A read has one start. Give only one of %s, %s and %s."
               .formatted(VERSION[0], TIME[0], MILLIS[0]));
     }
     return new StreamOptions(
@@ -73,7 +82,7 @@ public record StreamOptions(
 
   /** The key that asks for commits from some point on, or for changes, in place of all rows. */
   public static Optional<String> startAmong(Options options) {
-    return Stream.of(VERSION[0], TIME[0], MILLIS[0])
+    return Stream.concat(Stream.of(VERSION[0], TIME[0], MILLIS[0]), RangeOptions.KEYS.stream())
         .filter(key -> options.text(key).isPresent())
         .findFirst()
         .or(
@@ -82,15 +91,6 @@ public record StreamOptions(
                     .text(READ_CHANGE_FEED)
                     .filter(on -> !on.strip().equalsIgnoreCase("false"))
                     .map(on -> READ_CHANGE_FEED));
-  }
-
-  /** A batch read would give the whole table. */
-  public static void refuseInBatch(Options options) {
-    Optional<String> key = startAmong(options);
-    if (key.isPresent()) {
-      throw new InvalidOptionException(
-          key.get(), key.get() + " is an option of readStream. " + ForeignOptions.A_RANGE);
-    }
   }
 
   private static OnChange onChange(Options options) {
@@ -114,15 +114,5 @@ public record StreamOptions(
       return Optional.of(LATEST);
     }
     return text.matches("\\d{1,18}") ? Optional.of(Long.parseLong(text)) : Optional.empty();
-  }
-
-  private static Optional<Instant> parseTime(String text) {
-    scala.Option<Object> micros =
-        DateTimeUtils.stringToTimestamp(
-            UTF8String.fromString(text),
-            DateTimeUtils.getZoneId(SQLConf.get().sessionLocalTimeZone()));
-    return micros.isEmpty()
-        ? Optional.empty()
-        : Optional.of(DateTimeUtils.microsToInstant((Long) micros.get()));
   }
 }

@@ -7,11 +7,12 @@ import dev.javelin.format.error.InvalidOptionException;
 import dev.javelin.format.internal.option.Options;
 import dev.javelin.format.internal.util.Spelling;
 import dev.javelin.spark.internal.name.TableNames;
+import dev.javelin.spark.internal.options.Times;
 import dev.javelin.spark.internal.shim.Scala;
 import dev.javelin.spark.internal.shim.Shims;
+import dev.javelin.spark.internal.version.AuditBranch;
 import dev.javelin.spark.internal.version.TableRef;
 import dev.javelin.spark.internal.version.Versions;
-import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -41,8 +42,6 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.types.TimestampType;
-import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 
@@ -97,23 +96,32 @@ public final class Arguments {
         name = pair.key().toLowerCase(Locale.ROOT);
         value = pair.value();
       } else if (named || values.size() >= names.size()) {
-        throw new InvalidInputException(
-            "%s takes %s, with named arguments after positional ones.".formatted(function, names));
+        throw misplaced(function, names);
       } else {
         name = names.get(values.size());
       }
-      if (!names.contains(name)) {
-        throw new InvalidOptionException(
-            name,
-            "%s has no argument '%s'; it takes %s.%s"
-                .formatted(function, name, names, Spelling.suggestion(name, names)));
-      }
+      requireKnown(function, name, names);
       boolean varies = parameters.get(names.indexOf(name)).perRow() && !isConstant(value);
       if (values.put(name, varies ? value : evaluate(session, function, name, value)) != null) {
         throw new InvalidOptionException(name, function + " was given '" + name + "' twice.");
       }
     }
     return new Arguments(session, function, parameters, values, null);
+  }
+
+  /** The refusal of a positional argument that is one too many, or follows a named one. */
+  public static InvalidInputException misplaced(String routine, List<String> names) {
+    return new InvalidInputException(
+        "%s takes %s, with named arguments after positional ones.".formatted(routine, names));
+  }
+
+  public static void requireKnown(String routine, String name, List<String> names) {
+    if (!names.contains(name)) {
+      throw new InvalidOptionException(
+          name,
+          "%s has no argument '%s'; it takes %s.%s"
+              .formatted(routine, name, names, Spelling.suggestion(name, names)));
+    }
   }
 
   /** The session that makes the call. */
@@ -129,6 +137,17 @@ public final class Arguments {
       throw new InvalidInputException("A tag names one version of one branch. Leave out branch.");
     }
     return branch.map(table::onBranch).orElse(table);
+  }
+
+  /** Like {@link #table}, for a function, which follows the session's audit branch. */
+  TableRef tableToQuery() {
+    return AuditBranch.forReading(table(), text(Parameter.TABLE.name()), options());
+  }
+
+  /** Like {@link #table}, for a procedure that writes rows, and so is audited. */
+  TableRef tableToWrite() {
+    return AuditBranch.forWriting(
+        table(), AuditBranch.isChosen(text(Parameter.TABLE.name()), options()));
   }
 
   /** Starts the table that an argument names, and gives it its name once it is committed. */
@@ -178,21 +197,15 @@ public final class Arguments {
   Optional<Long> micros(String name) {
     return value(name)
         .map(
-            value -> {
-              if (value.dataType() instanceof TimestampType) {
-                return (Long) value.value();
-              }
-              ZoneId zone = DateTimeUtils.getZoneId(SQLConf.get().sessionLocalTimeZone());
-              Option<Object> parsed =
-                  DateTimeUtils.stringToTimestamp(UTF8String.fromString(text(name)), zone);
-              if (parsed.isEmpty()) {
-                throw new InvalidOptionException(
-                    name,
-                    "Bad value '%s' for %s: it must be a time, such as '2026-01-31 12:00:00'."
-                        .formatted(text(name), name));
-              }
-              return (Long) parsed.get();
-            });
+            value ->
+                Times.of(value, text(name))
+                    .orElseThrow(
+                        () ->
+                            new InvalidOptionException(
+                                name,
+                                "Bad value '%s' for %s: it must be a time, such as '2026-01-31 12:00:00'."
+                                    .formatted(text(name), name))))
+        .map(DateTimeUtils::instantToMicros);
   }
 
   /** A value in the type in which it was given. */
@@ -219,7 +232,7 @@ public final class Arguments {
                 versionNumber(table, name)
                     .map(table::atVersion)
                     .orElseGet(() -> table.atTag(text.strip())))
-        .orElseGet(() -> new TableRef(table.location(), table.log(), table.manifest()));
+        .orElseGet(() -> table.at(table.manifest()));
   }
 
   /** The version's number that a given argument is, or nothing if it names a tag. */

@@ -13,25 +13,24 @@ import dev.javelin.spark.internal.options.Times;
 import dev.javelin.spark.internal.task.SparkRunner;
 import dev.javelin.spark.internal.version.TableRef;
 import java.time.Instant;
-import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.util.List;
+import java.util.Optional;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.catalyst.util.IntervalUtils;
-import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DayTimeIntervalType;
+import org.apache.spark.sql.types.TimestampType;
 import org.apache.spark.sql.types.YearMonthIntervalType;
 import org.apache.spark.unsafe.types.CalendarInterval;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
-import scala.Option;
 
 /** The procedure that removes old versions and their files. */
 final class CleanupProcedure {
   private static final String KEEP_VERSIONS = "keep_versions";
   private static final String OLDER_THAN = "older_than";
+  private static final String BEFORE_VERSION = "before_version";
   private static final String DELETE_UNVERIFIED = "delete_unverified";
   private static final String DRY_RUN = "dry_run";
 
@@ -52,7 +51,9 @@ final class CleanupProcedure {
                       BooleanType,
                       "Also remove young files that no version names; only while nothing writes"),
                   Parameter.optional(DRY_RUN, BooleanType, "Only report what would be removed"),
-                  Parameter.BRANCH),
+                  Parameter.BRANCH,
+                  Parameter.optional(
+                      BEFORE_VERSION, LongType, "Removes only versions with a lower number")),
               "old_versions BIGINT, files_removed BIGINT, bytes_removed BIGINT, retained_by ARRAY<STRING>",
               CleanupProcedure::run));
 
@@ -66,7 +67,8 @@ final class CleanupProcedure {
             arguments
                 .value(OLDER_THAN)
                 .map(value -> time(value, arguments.text(OLDER_THAN)))
-                .orElse(null));
+                .orElse(null),
+            options.number(0, Long.MAX_VALUE, BEFORE_VERSION).orElse(null));
     TableRef table = arguments.table();
     table.checkWritable();
     CleanupJob.Result result =
@@ -85,13 +87,11 @@ final class CleanupProcedure {
 
   /** A bare number is refused: it could be days, seconds or a year. */
   private static Instant time(Literal value, String text) {
-    if (value.dataType() instanceof org.apache.spark.sql.types.TimestampType) {
-      return Times.ofMicros((Long) value.value());
-    }
-    ZoneId zone = DateTimeUtils.getZoneId(SQLConf.get().sessionLocalTimeZone());
-    Option<Object> micros = DateTimeUtils.stringToTimestamp(UTF8String.fromString(text), zone);
-    if (text.strip().matches("\\d{4}-\\d.*") && micros.isDefined()) {
-      return DateTimeUtils.microsToInstant((Long) micros.get());
+    boolean dated =
+        value.dataType() instanceof TimestampType || text.strip().matches("\\d{4}-\\d.*");
+    Optional<Instant> time = dated ? Times.of(value, text) : Optional.empty();
+    if (time.isPresent()) {
+      return time.get();
     }
     CalendarInterval age = age(value, text);
     if (age == null || age.months < 0 || age.days < 0 || age.microseconds < 0) {
@@ -100,7 +100,7 @@ final class CleanupProcedure {
           "Bad value '%s' for %s: it must be a timestamp, or an age such as '7 days'."
               .formatted(text, OLDER_THAN));
     }
-    return ZonedDateTime.now(zone)
+    return ZonedDateTime.now(Times.zone())
         .minusMonths(age.months)
         .minusDays(age.days)
         .toInstant()

@@ -6,7 +6,6 @@ import static org.apache.spark.sql.types.DataTypes.StringType;
 import static org.apache.spark.sql.types.DataTypes.TimestampType;
 
 import dev.javelin.format.error.InvalidInputException;
-import dev.javelin.format.internal.commit.Committer;
 import dev.javelin.format.internal.commit.RefChanges;
 import dev.javelin.format.internal.commit.Restore;
 import dev.javelin.format.internal.manifest.Manifest;
@@ -85,9 +84,7 @@ final class HistoryProcedures {
               .formatted(arguments.text(VERSION)));
     }
     Restore restore = new Restore(source.manifest().version());
-    Manifest committed =
-        Procedures.change(
-            table, () -> new Committer(table.log(), table.manifest()).commit(restore));
+    Manifest committed = Procedures.change(table, () -> restore.commit(table.log()));
     return List.of(row(committed.version()));
   }
 

@@ -80,7 +80,7 @@ final class OptimizeProcedure {
     TableRef table = arguments.table();
     Manifest read = table.manifest();
     OptimizeJob job = new OptimizeJob(table.log(), read, new SparkRunner(table.location()), limits);
-    TableRef version = new TableRef(table.location(), table.log(), read);
+    TableRef version = table.at(read);
     options.text(FILTER).ifPresent(sql -> job.filter(predicate(arguments.session(), version, sql)));
     options.text(SORT_BY).ifPresent(job::sortBy);
     options.text(ZORDER_BY).ifPresent(job::zorderBy);

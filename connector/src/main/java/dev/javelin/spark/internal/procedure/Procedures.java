@@ -44,6 +44,16 @@ public final class Procedures {
     return ALL.stream().map(Definition::name).sorted().toList();
   }
 
+  /** The columns of a procedure's result, as DDL. */
+  public static String resultOf(String name) {
+    return named(name).result();
+  }
+
+  /** The names of a procedure's parameters, in order. */
+  public static List<String> parametersOf(String name) {
+    return named(name).allParameters().stream().map(Parameter::name).toList();
+  }
+
   static Definition named(String name) {
     return ALL.stream()
         .filter(definition -> definition.name().equalsIgnoreCase(name))

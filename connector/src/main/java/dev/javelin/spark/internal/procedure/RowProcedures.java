@@ -22,6 +22,8 @@ import dev.javelin.spark.internal.convert.LanceTypes;
 import dev.javelin.spark.internal.task.SparkRunner;
 import dev.javelin.spark.internal.version.TableRef;
 import dev.javelin.spark.internal.write.RowCondition;
+import dev.javelin.spark.internal.write.RowRules;
+import dev.javelin.spark.internal.write.RuledChange;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +39,7 @@ final class RowProcedures {
   private static final String COLUMN = "column";
   private static final String TYPE = "type";
   private static final String OPTIONS = "options";
+  private static final String DEFAULT_VALUE = "default_value";
   private static final String EXPRESSION = "expression";
   private static final String FILTER = "filter";
   private static final String COMMIT_EVERY = "commit_every";
@@ -54,7 +57,11 @@ final class RowProcedures {
                       OPTIONS,
                       DataTypes.createMapType(StringType, StringType),
                       "Its properties, such as map('arrow.fixed-size-list.size', 768)"),
-                  Parameter.BRANCH),
+                  Parameter.BRANCH,
+                  Parameter.optional(
+                      DEFAULT_VALUE,
+                      StringType,
+                      "Its default in SQL, which existing rows get too")),
               "version BIGINT",
               RowProcedures::addColumn),
           new Definition(
@@ -90,20 +97,28 @@ final class RowProcedures {
             (key, value) -> properties.put(QuotingUtils.quoteIdentifier(name) + "." + key, value));
     properties.keySet().forEach(ColumnProperties::targetOf); // Refuses one that is unknown.
     StructType plain = new StructType().add(name, DataType.fromDDL(arguments.text(TYPE)));
-    Field column = LanceTypes.toLance(ColumnProperties.apply(plain, properties).fields()[0]);
-    TableRef table = arguments.table();
+    Field typed = LanceTypes.toLance(ColumnProperties.apply(plain, properties).fields()[0]);
+    Field column =
+        arguments
+            .options()
+            .text(DEFAULT_VALUE)
+            .map(sql -> RuledChange.withDefault(path, typed, sql))
+            .orElse(typed);
+    RowRules.checkDefault(column);
+    TableRef table = arguments.tableToWrite();
     Manifest read = table.manifest();
     SchemaChange change = new SchemaChange(read).add(path.subList(0, path.size() - 1), column);
     Manifest committed =
         Procedures.change(
-            table, () -> new Committer(table.log(), read).commit(change.toOperation()));
+            table,
+            () -> new RuledChange(table, read, change).commit(new Committer(table.log(), read)));
     return List.of(row(committed.version()));
   }
 
   private static List<Row> backfill(Arguments arguments) {
     Options options = arguments.options();
     Long commitEvery = options.number(1, Integer.MAX_VALUE, COMMIT_EVERY).orElse(null);
-    TableRef table = arguments.table();
+    TableRef table = arguments.tableToWrite();
     table.checkWritable();
     Manifest version = table.manifest();
     Field column = BackfillJob.columnOf(version, arguments.text(COLUMN).strip());

@@ -7,6 +7,7 @@ import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.format.internal.search.SearchResults;
 import dev.javelin.spark.internal.convert.SparkTypes;
+import dev.javelin.spark.internal.options.Dialect;
 import dev.javelin.spark.internal.options.ReadOptions;
 import dev.javelin.spark.internal.read.ScanColumns;
 import dev.javelin.spark.internal.read.ScanSource;
@@ -64,7 +65,7 @@ public final class SearchArguments {
   public SearchArguments(Arguments arguments) {
     this.arguments = arguments;
     options = arguments.options();
-    TableRef named = arguments.table();
+    TableRef named = arguments.tableToQuery();
     table = arguments.versionToQuery(named, VERSION.name());
     travelsInTime = named.pinned() != null || arguments.value(VERSION.name()).isPresent();
   }
@@ -91,6 +92,10 @@ public final class SearchArguments {
 
   Manifest version() {
     return table.manifest();
+  }
+
+  Dialect dialect() {
+    return table.dialect();
   }
 
   public Schema schema() {
@@ -129,7 +134,8 @@ public final class SearchArguments {
             SparkTypes.toSpark(columns(search.scores())),
             SparkTypes.toSpark(new Schema(search.scores())),
             text);
-    SqlFilter filter = new SqlFilter(arguments.session(), table, text, reads.pushDownFilters());
+    SqlFilter filter =
+        new SqlFilter(arguments.session(), table, text, reads.pushDownFilters(), table.dialect());
     SearchCall call = SearchCall.of(arguments.session(), request, queries, filter.addresses());
     return call.over(new OneRowRelation(), Nodes.attributes(call.elementSchema()), false);
   }

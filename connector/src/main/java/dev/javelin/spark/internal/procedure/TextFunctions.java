@@ -5,13 +5,17 @@ import dev.javelin.format.internal.option.Options;
 import dev.javelin.format.internal.search.HybridQuery;
 import dev.javelin.format.internal.search.TextQuery;
 import dev.javelin.format.internal.text.TextMatch;
+import dev.javelin.spark.internal.options.Dialect;
 import dev.javelin.spark.internal.search.FusedSearch;
 import dev.javelin.spark.internal.search.VectorSearch;
 import dev.javelin.spark.internal.search.WordSearch;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.NamedArgumentExpression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StringType;
@@ -30,6 +34,8 @@ public final class TextFunctions {
           "By default those with a text index");
   private static final Parameter CANDIDATES =
       Parameter.optional("candidates", DataTypes.IntegerType, "How many rows each search finds");
+  private static final Parameter NUM_CANDIDATES =
+      Parameter.optional("num_candidates", DataTypes.IntegerType, "Another name for candidates");
   private static final Parameter RRF_K =
       Parameter.optional(
           "rrf_k", DataTypes.DoubleType, "What is added to each rank; 60 by default");
@@ -52,11 +58,22 @@ public final class TextFunctions {
                   List.of(SearchFunction.QUERY),
                   OWN,
                   SearchFunction.VECTOR_PARAMETERS,
-                  List.of(CANDIDATES, RRF_K))
+                  List.of(CANDIDATES, RRF_K, NUM_CANDIDATES))
               .flatMap(List::stream)
               .toList());
 
+  private static final Map<String, String> OTHER_NAMES =
+      Map.of("search_query", QUERY.name(), "candidate_count", CANDIDATES.name());
+
   private TextFunctions() {}
+
+  /** An argument under its parameter's name, if it has one that only the official connector has. */
+  public static Expression renamed(Expression argument) {
+    return argument instanceof NamedArgumentExpression pair
+        ? new NamedArgumentExpression(
+            OTHER_NAMES.getOrDefault(pair.key().toLowerCase(Locale.ROOT), pair.key()), pair.value())
+        : argument;
+  }
 
   public static LogicalPlan search(Arguments arguments) {
     SearchArguments common = new SearchArguments(arguments);
@@ -70,11 +87,15 @@ public final class TextFunctions {
     SearchArguments common = new SearchArguments(arguments);
     Options options = arguments.options();
     VectorSearch vectors = SearchFunction.vectorSearch(arguments, common.schema(), common.k());
+    long candidates =
+        options.number(1, Integer.MAX_VALUE, CANDIDATES.name(), NUM_CANDIDATES.name()).orElse(0L);
+    boolean raised =
+        common.dialect() == Dialect.OFFICIAL && candidates < (long) common.k() + common.offset();
     HybridQuery query =
         new HybridQuery(
             vectors.query().withOffset(common.offset()).withPrefilter(common.prefilter()),
             textQuery(arguments, common),
-            options.number(1, Integer.MAX_VALUE, CANDIDATES.name()).orElse(0L).intValue(),
+            raised ? 0 : (int) candidates,
             SearchFunction.bound(options, RRF_K).orElse(HybridQuery.DEFAULT_RRF_K));
     return common.plan(
         new FusedSearch(vectors, query),

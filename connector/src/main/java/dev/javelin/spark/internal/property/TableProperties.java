@@ -1,6 +1,7 @@
 package dev.javelin.spark.internal.property;
 
 import dev.javelin.format.error.InvalidInputException;
+import dev.javelin.format.internal.commit.Rules;
 import dev.javelin.format.internal.index.WaitingIndex;
 import dev.javelin.format.internal.layout.ClusterKey;
 import dev.javelin.format.internal.layout.PartitionSpec;
@@ -14,8 +15,10 @@ import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.format.internal.util.Spelling;
 import dev.javelin.format.internal.write.KeptColumns;
 import dev.javelin.spark.internal.convert.ColumnProperties;
+import dev.javelin.spark.internal.convert.ColumnRules;
 import dev.javelin.spark.internal.convert.Partitioning;
 import dev.javelin.spark.internal.convert.SparkTypes;
+import dev.javelin.spark.internal.options.Dialect;
 import dev.javelin.spark.internal.options.OptionKeys;
 import dev.javelin.spark.internal.version.RowsTable;
 import java.util.Comparator;
@@ -28,7 +31,6 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.catalyst.util.QuotingUtils;
-import org.apache.spark.sql.connector.catalog.CatalogV2Util;
 import org.apache.spark.sql.connector.catalog.Column;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.expressions.Transform;
@@ -64,7 +66,8 @@ public final class TableProperties {
 
   public static boolean isLance(String provider) {
     return provider.equalsIgnoreCase("lance")
-        || provider.equals("dev.javelin.spark.LanceDataSource");
+        || provider.equals("dev.javelin.spark.LanceDataSource")
+        || Dialect.ofClass(provider) == Dialect.OFFICIAL;
   }
 
   /** What {@code SHOW TBLPROPERTIES} shows: enough to create a table of the same kind. */
@@ -82,6 +85,7 @@ public final class TableProperties {
     }
     Schema schema = manifest.schema();
     properties.putAll(ColumnProperties.of(SparkTypes.toSpark(schema)));
+    properties.putAll(ColumnRules.properties(schema));
     String key =
         schema
             .flatten()
@@ -134,6 +138,7 @@ public final class TableProperties {
   public static Map<String, String> config(Map<String, String> properties) {
     Map<String, String> config = new TreeMap<>(properties);
     config.keySet().removeIf(ColumnProperties::isColumnProperty);
+    config.keySet().removeIf(key -> Rules.generatedBy(key).isPresent());
     config.keySet().removeIf(PRIMARY_KEY::equalsIgnoreCase);
     config.keySet().removeIf(KeptColumns.OVERWRITE_SCHEMA::equalsIgnoreCase);
     return config;
@@ -154,6 +159,12 @@ public final class TableProperties {
       throw new InvalidInputException(
           "The table at %s has other columns: %s. Leave the columns out to use it as it is."
               .formatted(table.ref(), stored.toDDL()));
+    }
+    if (!ColumnRules.hasAll(table.loaded().schema(), columns)) {
+      throw new InvalidInputException(
+          ("The table at %s exists without these defaults or generated columns. Leave them out, and"
+                  + " set them with ALTER TABLE.")
+              .formatted(table.ref()));
     }
     Map<String, String> wanted = new TreeMap<>(forNewTable(given));
     Options.of(given).text(PRIMARY_KEY).ifPresent(key -> wanted.put(PRIMARY_KEY, key));
@@ -186,7 +197,7 @@ public final class TableProperties {
 
   /** The columns of a new table, with those of its primary key marked and required. */
   public static StructType withPrimaryKey(Column[] columns, Map<String, String> properties) {
-    StructType struct = CatalogV2Util.v2ColumnsToStructType(columns);
+    StructType struct = ColumnRules.toStruct(columns);
     List<List<String>> paths = keyPaths(Options.of(properties).text(PRIMARY_KEY).orElse(""));
     for (int i = 0; i < paths.size(); i++) {
       struct = markKey(struct, paths.get(i), i + 1);
@@ -228,7 +239,8 @@ public final class TableProperties {
     return new StructType(fields);
   }
 
-  private static boolean isFixed(String key) {
+  /** Whether a key chooses the file format or the kind of row ids. */
+  public static boolean isFixed(String key) {
     return Stream.of(FILE_VERSION[0], FILE_VERSION[1], STABLE_ROW_IDS)
         .anyMatch(key::equalsIgnoreCase);
   }

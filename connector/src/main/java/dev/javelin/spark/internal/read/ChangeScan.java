@@ -6,6 +6,7 @@ import dev.javelin.format.internal.feed.ChangeTask;
 import dev.javelin.format.internal.scan.FixedTasks;
 import dev.javelin.format.internal.scan.ScanPlanner;
 import dev.javelin.format.internal.scan.ScanSpec;
+import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.format.internal.task.Serial;
 import dev.javelin.format.internal.task.TaskIo;
 import dev.javelin.format.internal.util.Packing;
@@ -29,23 +30,30 @@ public final class ChangeScan implements Scan, Batch {
   private final String name;
   private final ChangeFeed feed;
   private final ScanSpec spec;
+  private final Schema result;
   private final StoreHandle store;
   private final boolean fixedTasks;
   private InputPartition @Nullable [] partitions;
 
   /** With {@code fixedTasks}, neither the cores nor the settings decide how the rows are cut. */
   public ChangeScan(
-      String name, ChangeFeed feed, ScanSpec spec, StoreHandle store, boolean fixedTasks) {
+      String name,
+      ChangeFeed feed,
+      ScanSpec spec,
+      Schema result,
+      StoreHandle store,
+      boolean fixedTasks) {
     this.name = name;
     this.feed = feed;
     this.spec = spec;
+    this.result = result;
     this.store = store;
     this.fixedTasks = fixedTasks;
   }
 
   @Override
   public StructType readSchema() {
-    return SparkTypes.toSpark(ChangeFeed.resultSchema(spec.projection()));
+    return SparkTypes.toSpark(result);
   }
 
   @Override
@@ -74,7 +82,7 @@ public final class ChangeScan implements Scan, Batch {
 
   @Override
   public PartitionReaderFactory createReaderFactory() {
-    return new Readers(store);
+    return new Readers(store, result);
   }
 
   /** Partitions for {@link #readers}, of the tasks that {@code plan} makes for a split size. */
@@ -89,8 +97,8 @@ public final class ChangeScan implements Scan, Batch {
     return pack(spec, tasks, share, settings.filesOpenCostInBytes());
   }
 
-  public static PartitionReaderFactory readers(StoreHandle store) {
-    return new Readers(store);
+  public static PartitionReaderFactory readers(StoreHandle store, Schema result) {
+    return new Readers(store, result);
   }
 
   private InputPartition[] fixedPartitions() {
@@ -111,12 +119,10 @@ public final class ChangeScan implements Scan, Batch {
   private static final class Partition implements InputPartition {
     private static final long serialVersionUID = 1L;
 
-    private final byte[] projection;
     private final byte[] tasks;
     private final boolean verifyChecksums;
 
     Partition(ScanSpec spec, List<ChangeTask> tasks) {
-      this.projection = Serial.toBytes(spec.projection());
       this.tasks = Serial.toBytes(tasks);
       this.verifyChecksums = spec.verifyChecksums();
     }
@@ -126,8 +132,10 @@ public final class ChangeScan implements Scan, Batch {
     private static final long serialVersionUID = 1L;
 
     private final StoreHandle store;
+    private final byte[] result;
 
-    Readers(StoreHandle store) {
+    Readers(StoreHandle store, Schema result) {
+      this.result = Serial.toBytes(result);
       this.store = store;
     }
 
@@ -141,9 +149,7 @@ public final class ChangeScan implements Scan, Batch {
       Partition partition = (Partition) given;
       TaskIo io = store.openForTask().withChecksums(partition.verifyChecksums);
       return new TaskReader(
-          io,
-          new ChangeReader(
-              io, Serial.fromBytes(partition.projection), Serial.fromBytes(partition.tasks)));
+          io, new ChangeReader(io, Serial.fromBytes(result), Serial.fromBytes(partition.tasks)));
     }
 
     @Override

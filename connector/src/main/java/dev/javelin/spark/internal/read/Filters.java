@@ -1,5 +1,6 @@
 package dev.javelin.spark.internal.read;
 
+import dev.javelin.format.internal.blob.BlobViews;
 import dev.javelin.format.internal.expr.Keys;
 import dev.javelin.format.internal.expr.Predicate;
 import dev.javelin.format.internal.expr.Predicates;
@@ -219,7 +220,10 @@ public final class Filters {
   /** Whether Spark sees the stored values, unrounded and in their stored order. */
   static boolean comparesAsStored(Field field) {
     DataType type = SparkTypes.typeOf(field);
-    if (field.isBlob() || type instanceof UserDefinedType || !Keys.isOrdered(field.type())) {
+    if (field.isBlob()
+        || BlobViews.isView(field)
+        || type instanceof UserDefinedType
+        || !Keys.isOrdered(field.type())) {
       return false;
     }
     return switch (field.kind()) {

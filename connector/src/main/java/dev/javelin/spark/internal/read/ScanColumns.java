@@ -2,6 +2,7 @@ package dev.javelin.spark.internal.read;
 
 import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.error.SchemaMismatchException;
+import dev.javelin.format.internal.blob.BlobViews;
 import dev.javelin.format.internal.scan.MetadataColumn;
 import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.Kind;
@@ -23,6 +24,7 @@ import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataType$;
 import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -83,8 +85,16 @@ public final class ScanColumns {
   public Schema project(StructType wanted) {
     return new Schema(
         Arrays.stream(wanted.fields())
-            .map(column -> prune(require(column.name()), column.dataType()))
+            .map(column -> prune(shownAs(column), column.dataType()))
             .toList());
+  }
+
+  /** A query that knows a blob column as a struct wants its descriptors. */
+  private Field shownAs(StructField column) {
+    Field field = require(column.name());
+    return field.isBlob() && column.dataType() instanceof StructType
+        ? BlobViews.descriptor(field)
+        : field;
   }
 
   /** Throws if the column is gone or has changed. */
@@ -94,6 +104,7 @@ public final class ScanColumns {
           "_score needs a lance_match of constant words on a column of its table. Add one, or use search.");
     }
     return find(name)
+        .or(() -> ofBlob(name))
         .orElseThrow(
             () ->
                 new SchemaMismatchException(
@@ -101,6 +112,18 @@ public final class ScanColumns {
                     ("Column '%s' is gone or has another type in the version that is being read. Load the"
                             + " table again.")
                         .formatted(name)));
+  }
+
+  /** Only {@link #require} knows these, so that nothing is pushed down on them. */
+  private Optional<Field> ofBlob(String name) {
+    return current.values().stream()
+        .flatMap(BlobColumn::allOf)
+        .filter(field -> field.name().equals(name) && !hasColumn(name))
+        .findFirst();
+  }
+
+  private boolean hasColumn(String name) {
+    return analyzed.fields().stream().anyMatch(field -> field.name().equals(name));
   }
 
   /** A struct that has only gained fields still serves: it is read without them. */

@@ -44,14 +44,14 @@ public record ScanSource(TableLocation location, TableLog log, Manifest manifest
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof ScanSource that
-        && log.location().equals(that.log.location())
+        && log.store().identity().equals(that.log.store().identity())
         && manifest.version() == that.manifest.version()
         && manifest.timestamp().equals(that.manifest.timestamp());
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(log.location(), manifest.version());
+    return Objects.hash(log.store().identity(), manifest.version());
   }
 
   @Override

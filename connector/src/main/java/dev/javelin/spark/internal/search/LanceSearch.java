@@ -34,6 +34,9 @@ import scala.math.BigInt;
  */
 @SuppressWarnings("MissingOverride") // See JavaNode.
 public final class LanceSearch extends LogicalPlan implements JavaNode, VersionSearch {
+  /** However short a query is, its way through a shuffle costs as much as reading so many. */
+  private static final int BYTES_A_QUERY = 16 << 10;
+
   /** What Spark adds to the width of a row in its estimates. */
   private static final int ROW_OVERHEAD = 8;
 
@@ -98,7 +101,8 @@ public final class LanceSearch extends LogicalPlan implements JavaNode, VersionS
   SparkPlan toPhysical(List<SparkPlan> children) {
     LogicalPlan left = inputs.head();
     boolean single = left.maxRows().exists(rows -> (Long) rows <= 1);
-    long bytes = left.stats().sizeInBytes().min(BigInt.apply(Long.MAX_VALUE)).toLong();
+    double weight = Math.max(1, (double) BYTES_A_QUERY / widthOf(left.output()));
+    long bytes = (long) (left.stats().sizeInBytes().toDouble() * weight);
     return new LanceSearchExec(
         job, single ? 0 : Math.max(1, bytes), carried, queries, found, Scala.seq(children));
   }

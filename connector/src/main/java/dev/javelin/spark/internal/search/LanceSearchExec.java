@@ -44,7 +44,7 @@ public final class LanceSearchExec extends SparkPlan implements JavaNode {
   private final Seq<SparkPlan> inputs;
   private @Nullable SearchMetrics metrics;
 
-  /** {@code leftBytes} estimates the first child's size, and is 0 if it has at most one row. */
+  /** {@code leftBytes} weighs the first child's rows, and is 0 if it has at most one row. */
   public LanceSearchExec(
       SearchJob job,
       long leftBytes,

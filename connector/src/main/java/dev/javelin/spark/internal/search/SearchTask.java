@@ -2,6 +2,7 @@ package dev.javelin.spark.internal.search;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterators;
 import dev.javelin.format.internal.scan.ScanTask;
 import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.search.LocalSearch;
@@ -20,7 +21,6 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.IntStream;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -179,13 +179,12 @@ final class SearchTask {
         asked -> {
           int count = asked.query() == null ? 0 : each.next().addresses().length;
           left.pointTo(asked.row(), asked.row().length);
-          return IntStream.range(0, setup.outer() ? Math.max(1, count) : count)
-              .<InternalRow>mapToObj(
-                  rank -> {
-                    setup.metrics().rows().add(1);
-                    return output.apply(pair.apply(left, count == 0 ? nulls : found.next()));
-                  })
-              .iterator();
+          setup.metrics().rows().add(setup.outer() ? Math.max(1, count) : count);
+          Iterator<InternalRow> own =
+              count == 0 && setup.outer()
+                  ? List.of(nulls).iterator()
+                  : Iterators.limit(found, count);
+          return Iterators.transform(own, row -> output.apply(pair.apply(left, row)));
         });
   }
 

@@ -6,6 +6,7 @@ import dev.javelin.format.internal.expr.Predicate;
 import dev.javelin.format.internal.expr.Predicates;
 import dev.javelin.format.internal.option.ReadKeys;
 import dev.javelin.format.internal.scan.MetadataColumn;
+import dev.javelin.spark.internal.options.Dialect;
 import dev.javelin.spark.internal.read.LanceScan;
 import dev.javelin.spark.internal.shim.Nodes;
 import dev.javelin.spark.internal.shim.Shims;
@@ -39,8 +40,21 @@ public final class SqlFilter {
    * @param pushDown false leaves the filter to Spark
    */
   public SqlFilter(SparkSession spark, TableRef table, String text, boolean pushDown) {
+    this(spark, table, text, pushDown, Dialect.OWN);
+  }
+
+  /** The official connector's filters are in {@link LanceSql}. */
+  public SqlFilter(
+      SparkSession spark, TableRef table, String text, boolean pushDown, Dialect dialect) {
     this.text = text;
-    matches = text.isBlank() ? null : rows(spark, table, pushDown).where(expr(text));
+    if (text.isBlank()) {
+      matches = null;
+    } else if (dialect == Dialect.OFFICIAL) {
+      LogicalPlan rows = rows(spark, table, pushDown).queryExecution().analyzed();
+      matches = Shims.dataFrame(spark, new LanceSql(spark, rows).where(text));
+    } else {
+      matches = rows(spark, table, pushDown).where(expr(text));
+    }
   }
 
   /** The filter as a predicate, if a scan can apply all of it. */

@@ -1,12 +1,14 @@
 package dev.javelin.spark.internal.shim;
 
 import dev.javelin.format.error.UnsupportedFeatureException;
+import java.lang.reflect.Field;
 import java.lang.reflect.InaccessibleObjectException;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.reflect.FieldUtils;
+import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.connector.expressions.Expressions;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +25,7 @@ public final class CallingWriter {
   private static final Pattern WRITER =
       Pattern.compile("org\\.apache\\.spark\\.sql\\..*Data(Frame|Stream)Writer");
   private static final String CLUSTERING = "clusteringColumns";
-  private static final int FRAMES = 16;
+  private static final int FRAMES = 28;
 
   private CallingWriter() {}
 
@@ -47,6 +49,26 @@ public final class CallingWriter {
               : new Transform[] {
                 ClusterBy.transform(clustering.stream().map(Expressions::column).toList())
               });
+    } catch (ReflectiveOperationException
+        | InaccessibleObjectException
+        | IllegalArgumentException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** The format of the calling writer, if that is seen to overwrite. */
+  public static Optional<String> overwritingFormat() {
+    try {
+      Object writer = find();
+      // The field's name differs between releases.
+      for (Field field : FieldUtils.getAllFieldsList(Shims.WRITER)) {
+        if (writer != null
+            && field.getType() == SaveMode.class
+            && FieldUtils.readField(field, writer, true) == SaveMode.Overwrite) {
+          return Optional.of((String) FieldUtils.readField(writer, "source", true));
+        }
+      }
+      return Optional.empty();
     } catch (ReflectiveOperationException
         | InaccessibleObjectException
         | IllegalArgumentException e) {

@@ -1,5 +1,7 @@
 package dev.javelin.spark.internal.shim;
 
+import java.lang.reflect.Constructor;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -43,6 +45,11 @@ public final class Nodes {
     return values(node).anyMatch(test);
   }
 
+  /** An equal node, whose tags are its own. */
+  public static <T extends TreeNode<T>> T copyOf(TreeNode<T> node) {
+    return node.makeCopy(values(node).toArray());
+  }
+
   /** A copy in which a field has another value. */
   public static <T extends TreeNode<T>> T with(TreeNode<T> node, String field, Object value) {
     return copy(node, placeOf(node, field), value);
@@ -59,6 +66,21 @@ public final class Nodes {
       }
     }
     throw lacks(node, "that holds its " + old.nodeName());
+  }
+
+  /** A node from its first fields. Those that later releases add take their defaults. */
+  public static <T> T create(Class<T> type, Object... given) {
+    Constructor<?> constructor = type.getConstructors()[0];
+    Object[] fields = Arrays.copyOf(given, constructor.getParameterCount());
+    try {
+      for (int place = given.length; place < fields.length; place++) {
+        fields[place] = type.getMethod("apply$default$" + (place + 1)).invoke(null);
+      }
+      return type.cast(constructor.newInstance(fields));
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(
+          "Javelin does not support this build of Spark: it cannot make " + type.getName(), e);
+    }
   }
 
   /** A copy of a relation with each of its columns changed. */

@@ -6,7 +6,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import scala.Option;
+import scala.Tuple2;
 import scala.collection.JavaConverters;
+import scala.collection.immutable.Map$;
 import scala.collection.immutable.Seq;
 
 /** Scala's collections to and from Java's, in Scala 2.12 and 2.13. */
@@ -36,6 +38,15 @@ public final class Scala {
 
   public static <T> Seq<T> concat(scala.collection.Seq<T> first, scala.collection.Seq<T> second) {
     return seq(Stream.concat(asJava(first).stream(), asJava(second).stream()).toList());
+  }
+
+  @SuppressWarnings("unchecked") // Scala 2.13 gives Java no type for the sum.
+  public static <K, V> scala.collection.immutable.Map<K, V> map(Map<K, V> entries) {
+    scala.collection.immutable.Map<K, V> map = Map$.MODULE$.empty();
+    for (Map.Entry<K, V> entry : entries.entrySet()) {
+      map = map.$plus(new Tuple2<>(entry.getKey(), entry.getValue()));
+    }
+    return map;
   }
 
   public static <T> Seq<T> seq(List<? extends T> items) {

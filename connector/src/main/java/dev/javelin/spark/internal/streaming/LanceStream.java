@@ -1,9 +1,11 @@
 package dev.javelin.spark.internal.streaming;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.javelin.format.error.UnsupportedFeatureException;
 import dev.javelin.format.internal.expr.Predicates;
+import dev.javelin.format.internal.feed.ChangeFeed;
 import dev.javelin.format.internal.feed.ChangeStream;
 import dev.javelin.format.internal.feed.ChangeStream.OnChange;
 import dev.javelin.format.internal.feed.StreamBudget;
@@ -11,6 +13,8 @@ import dev.javelin.format.internal.feed.StreamHistory;
 import dev.javelin.format.internal.feed.StreamPosition;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.scan.ScanSpec;
+import dev.javelin.format.internal.schema.Field;
+import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.format.storage.ObjectStore;
 import dev.javelin.spark.internal.hadoop.TableLocation;
 import dev.javelin.spark.internal.options.StreamOptions;
@@ -39,6 +43,7 @@ public final class LanceStream implements MicroBatchStream, SupportsTriggerAvail
   private final StreamOptions options;
   private final ObjectStore checkpoint;
   private final ChangeStream changes;
+  private @Nullable Schema changeColumns;
   private long lastVersion = Long.MAX_VALUE;
   private @Nullable Offset initial;
   private @Nullable Offset available;
@@ -59,6 +64,12 @@ public final class LanceStream implements MicroBatchStream, SupportsTriggerAvail
     this.options = options;
     this.checkpoint = TableLocation.of(checkpoint).store();
     changes = new ChangeStream(source.log(), source.manifest(), spec, options.onChange());
+  }
+
+  /** Makes it a change feed with these metadata columns. */
+  public LanceStream givingChangesWith(List<Field> metadata) {
+    changeColumns = ChangeFeed.resultSchema(spec.projection(), metadata);
+    return this;
   }
 
   /** Spark logs only where batches end, so a repeated first batch needs its start from us. */
@@ -139,7 +150,7 @@ public final class LanceStream implements MicroBatchStream, SupportsTriggerAvail
   @Override
   public PartitionReaderFactory createReaderFactory() {
     return options.onChange() == OnChange.EMIT
-        ? ChangeScan.readers(source.storeHandle())
+        ? ChangeScan.readers(source.storeHandle(), requireNonNull(changeColumns))
         : new TaskReaderFactory(source.storeHandle(), null);
   }
 

@@ -4,6 +4,8 @@ import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.internal.feed.ChangeFeed;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.option.Options;
+import dev.javelin.format.internal.scan.MetadataColumn;
+import dev.javelin.format.internal.scan.ScanSpec;
 import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.spark.internal.convert.SparkTypes;
@@ -17,6 +19,7 @@ import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import org.apache.spark.sql.connector.catalog.SupportsMetadataColumns;
 import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.connector.read.ScanBuilder;
@@ -27,7 +30,10 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
 
 /** The rows that a range of commits changed. */
-public final class ChangesTable implements QueryTable {
+public final class ChangesTable implements QueryTable, SupportsMetadataColumns {
+  private static final List<Field> METADATA =
+      List.of(ScanColumns.metadataField(MetadataColumn.ROW_ID), ChangeFeed.COMMIT_TIMESTAMP);
+
   private final TableRef last;
   private final long from;
   private final ChangeFeed feed;
@@ -54,6 +60,18 @@ public final class ChangesTable implements QueryTable {
                 .formatted(added.name()));
       }
     }
+  }
+
+  /** The feed's metadata columns, but for those that a stored column hides. */
+  static List<Field> metadataBeside(Schema stored) {
+    return METADATA.stream()
+        .filter(column -> Schema.find(stored.fields(), column.name()).isEmpty())
+        .toList();
+  }
+
+  @Override
+  public org.apache.spark.sql.connector.catalog.MetadataColumn[] metadataColumns() {
+    return SparkMetadataColumn.of(metadataBeside(last.manifest().schema()));
   }
 
   @Override
@@ -93,11 +111,17 @@ public final class ChangesTable implements QueryTable {
     ReadOptions options = ReadOptions.from(Options.of(manifest.config()));
     return new SupportsPushDownRequiredColumns() {
       private Schema projection = manifest.schema();
+      private List<Field> metadata = List.of();
 
       @Override
       public void pruneColumns(StructType wanted) {
+        List<String> names = List.of(wanted.fieldNames());
+        metadata =
+            metadataBeside(manifest.schema()).stream()
+                .filter(column -> names.contains(column.name()))
+                .toList();
         if (fixedTasks) {
-          return; // The columns that are read decide how the changes are cut.
+          return; // The stored columns that are read decide how the changes are cut.
         }
         StructField[] stored =
             Arrays.stream(wanted.fields())
@@ -110,10 +134,12 @@ public final class ChangesTable implements QueryTable {
 
       @Override
       public Scan build() {
+        ScanSpec spec = options.scanOf(ChangeFeed.scanned(projection, metadata));
         return new ChangeScan(
             name(),
             feed,
-            options.scanOf(projection),
+            spec,
+            ChangeFeed.resultSchema(spec.projection(), metadata),
             last.location().handleFor(last.log()),
             fixedTasks);
       }

@@ -3,26 +3,39 @@ package dev.javelin.spark.internal.table;
 import static java.util.Objects.requireNonNull;
 
 import dev.javelin.format.error.InvalidOptionException;
+import dev.javelin.format.internal.commit.Committer;
 import dev.javelin.format.internal.layout.PartitionSpec;
+import dev.javelin.format.internal.maintenance.widen.WidenJob;
+import dev.javelin.format.internal.manifest.Fragment;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.option.Options;
 import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.format.internal.write.KeptColumns;
+import dev.javelin.format.internal.write.SchemaChange;
 import dev.javelin.format.internal.write.TableWrite;
 import dev.javelin.spark.internal.convert.ColumnProperties;
 import dev.javelin.spark.internal.convert.IncomingSchemas;
 import dev.javelin.spark.internal.convert.Partitioning;
+import dev.javelin.spark.internal.options.Dialect;
 import dev.javelin.spark.internal.options.ForeignOptions;
 import dev.javelin.spark.internal.options.OptionKeys;
 import dev.javelin.spark.internal.options.OverwriteOptions;
+import dev.javelin.spark.internal.options.SessionWrites;
+import dev.javelin.spark.internal.property.TableProperties;
 import dev.javelin.spark.internal.streaming.EpochWrite;
+import dev.javelin.spark.internal.task.SparkRunner;
+import dev.javelin.spark.internal.version.AuditBranch;
 import dev.javelin.spark.internal.version.TableRef;
 import dev.javelin.spark.internal.write.ExclusiveInsert;
 import dev.javelin.spark.internal.write.LanceWrite;
 import dev.javelin.spark.internal.write.PartialOverwrite;
 import dev.javelin.spark.internal.write.RowCondition;
 import dev.javelin.spark.internal.write.WrittenFragments;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
@@ -47,6 +60,7 @@ final class LanceWriteBuilder implements SupportsOverwriteV2, SupportsDynamicOve
   private final boolean keepColumns;
   private final @Nullable Manifest statementVersion;
   private boolean overwrite;
+  private boolean overwritesByOption;
   private boolean dynamic;
   private @Nullable Expression replaced;
   private Transform[] partitioning = {};
@@ -57,8 +71,12 @@ final class LanceWriteBuilder implements SupportsOverwriteV2, SupportsDynamicOve
       LogicalWriteInfo info,
       boolean keepColumns,
       @Nullable Manifest statementVersion) {
-    this.options = OptionKeys.checked(info.options().asCaseSensitiveMap());
-    this.ref = ref.select(options);
+    Options given = OptionKeys.checked(info.options().asCaseSensitiveMap());
+    this.options =
+        SinkTable.isEpochOf(info.queryId())
+            ? SessionWrites.forEpoch(given)
+            : SessionWrites.forBatch(given);
+    this.ref = AuditBranch.forWriting(ref.select(options), AuditBranch.isChosen("", options));
     this.rows = info.schema();
     this.queryId = info.queryId();
     this.keepColumns = keepColumns;
@@ -116,6 +134,10 @@ final class LanceWriteBuilder implements SupportsOverwriteV2, SupportsDynamicOve
   @Override
   public Write build() {
     ref.checkWritable();
+    if (ref.dialect() == Dialect.OFFICIAL && replaced == null && !overwrite) {
+      overwritesByOption = ForeignOptions.asksToOverwrite(options);
+      overwrite = overwritesByOption;
+    }
     ForeignOptions.checkMode(options, overwrite || replaced != null);
     OverwriteOptions part = OverwriteOptions.of(options, overwrite, replaced != null);
     if (replaced != null) {
@@ -170,23 +192,30 @@ final class LanceWriteBuilder implements SupportsOverwriteV2, SupportsDynamicOve
   private Write whole(@Nullable Manifest base, @Nullable String required) {
     StructType columns = columns();
     TableWrite.Mode mode = overwrite ? TableWrite.Mode.REPLACE : TableWrite.Mode.APPEND;
+    Optional<WidenJob> widening = widening(base);
+    Manifest planned = widening.map(WidenJob::preview).orElse(base);
     Schema incoming;
     if (base == null) {
       incoming = IncomingSchemas.forNewTable(columns);
     } else if (!overwrite) {
-      incoming = IncomingSchemas.forAppend(columns, base.schema());
+      incoming = IncomingSchemas.forAppend(columns, requireNonNull(planned).schema());
     } else if (keepColumns) {
       incoming = base.schema();
       mode = TableWrite.Mode.OVERWRITE;
     } else if (KeptColumns.areAskedFor(options)) {
-      incoming = KeptColumns.of(base, IncomingSchemas.forAppend(columns, base.schema()), options);
+      Manifest wider =
+          KeptColumns.merges(base, options)
+              ? base.withSchema(IncomingSchemas.widening(columns, base).schema())
+              : base;
+      incoming = KeptColumns.of(wider, IncomingSchemas.forAppend(columns, wider.schema()), options);
     } else if (KeptColumns.areDeclined(options)) {
       incoming = IncomingSchemas.forNewTable(columns);
     } else {
       incoming = IncomingSchemas.forOverwrite(columns, base.schema());
     }
     TableWrite write =
-        partitioned(TableWrite.resolve(ref.log(), mode, base, incoming, options, Map.of()));
+        partitioned(
+            TableWrite.resolve(ref.log(), mode, planned, incoming, optionsOver(base), Map.of()));
     return new LanceWrite(
         write,
         ref.location().handleFor(ref.log()),
@@ -197,14 +226,44 @@ final class LanceWriteBuilder implements SupportsOverwriteV2, SupportsDynamicOve
       public void commit(WriterCommitMessage[] messages) {
         if (!dynamic || !WrittenFragments.join(messages).isEmpty()) {
           super.commit(messages);
+        } else {
+          commitNoRows();
         }
       }
 
       @Override
+      protected Manifest publish(List<Fragment> fragments, UnaryOperator<Committer> setUp) {
+        return widening
+            .map(job -> job.commitWith(write, fragments, setUp))
+            .orElseGet(() -> super.publish(fragments, setUp));
+      }
+
+      @Override
       public StreamingWrite toStreaming() {
+        if (overwritesByOption) { // Each epoch would replace those before it.
+          ForeignOptions.checkMode(options, false);
+        }
         return new EpochWrite(this, queryId, base, overwrite);
       }
     };
+  }
+
+  private Optional<WidenJob> widening(@Nullable Manifest base) {
+    if (base == null || overwrite || !KeptColumns.merges(base, options)) {
+      return Optional.empty();
+    }
+    SchemaChange change = IncomingSchemas.widening(columns(), base);
+    return WidenJob.of(ref.log(), base, change, new SparkRunner(ref.location()));
+  }
+
+  /** The official connector's appends take the table as it is, whatever a new one would get. */
+  private Options optionsOver(@Nullable Manifest base) {
+    if (base == null || overwrite || ref.dialect() == Dialect.OWN) {
+      return options;
+    }
+    Map<String, String> kept = new HashMap<>(options.asMap());
+    kept.keySet().removeIf(TableProperties::isFixed);
+    return Options.of(kept);
   }
 
   private @Nullable Manifest base() {

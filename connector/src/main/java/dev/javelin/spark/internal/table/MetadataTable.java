@@ -78,6 +78,9 @@ public final class MetadataTable implements QueryTable {
   @Override
   public ScanBuilder newScanBuilder(CaseInsensitiveStringMap given) {
     TableRef selected = ref.select(OptionKeys.checked(given.asCaseSensitiveMap()));
+    if (kind == MetadataTables.VERSIONS) {
+      return new VersionsScanBuilder(selected.log(), () -> reading.version(ref, selected));
+    }
     return () -> {
       Manifest version = reading.version(ref, selected);
       if (!kind.columns(() -> version).equals(columns)) {

@@ -4,6 +4,7 @@ import static dev.javelin.spark.internal.table.LocalRows.row;
 
 import dev.javelin.format.internal.layout.PartitionSpec;
 import dev.javelin.format.internal.maintenance.indexing.IndexSummary;
+import dev.javelin.format.internal.manifest.Damage;
 import dev.javelin.format.internal.manifest.DataFile;
 import dev.javelin.format.internal.manifest.DeletionFile;
 import dev.javelin.format.internal.manifest.FileLocator;
@@ -38,7 +39,8 @@ import org.jspecify.annotations.Nullable;
 public enum MetadataTables {
   VERSIONS(
       "version BIGINT, timestamp TIMESTAMP, operation STRING, rows BIGINT, fragments INT,"
-          + " application_id STRING, properties MAP<STRING, STRING>, writer STRING"),
+          + " application_id STRING, properties MAP<STRING, STRING>, writer STRING,"
+          + " statement STRING, inserted_rows BIGINT, updated_rows BIGINT, deleted_rows BIGINT"),
   FRAGMENTS(
       "id INT, physical_rows BIGINT, deleted_rows BIGINT, size_bytes BIGINT, overlays INT,"
           + " data_files INT"),
@@ -83,7 +85,9 @@ public enum MetadataTables {
     TableLog log = table.log();
     Stream<Row> rows =
         switch (this) {
-          case VERSIONS -> versions(log, manifest.version());
+          case VERSIONS ->
+              versions(log, log.versions().stream().filter(n -> n <= manifest.version()).toList())
+                  .stream();
           case FRAGMENTS -> fragments(log, manifest);
           case FILES -> files(log, manifest);
           case PARTITIONS -> partitions(table, manifest);
@@ -99,23 +103,33 @@ public enum MetadataTables {
     return rows.toList();
   }
 
-  private static Stream<Row> versions(TableLog log, long last) {
-    return log.versions().stream()
-        .filter(version -> version <= last)
-        .flatMap(version -> Stream.ofNullable(log.findVersion(version)))
-        .map(
-            manifest -> {
-              Transaction commit = log.transaction(manifest);
-              return row(
-                  manifest.version(),
-                  manifest.timestamp(),
-                  commit.kind().toString(),
-                  manifest.rowCount(),
-                  manifest.fragments().size(),
-                  commit.properties().get(TableRef.APPLICATION_ID),
-                  commit.properties(),
-                  manifest.writer());
-            });
+  /** The rows of those of some versions that still exist. */
+  static List<Row> versions(TableLog log, List<Long> numbers) {
+    return Damage.describe(
+        log,
+        numbers,
+        manifest -> version(log, manifest),
+        n ->
+            row(
+                Arrays.copyOf(
+                    new Object[] {n, null, Damage.OPERATION}, VERSIONS.columns().size())));
+  }
+
+  private static Row version(TableLog log, Manifest manifest) {
+    Transaction commit = log.transaction(manifest);
+    return row(
+        manifest.version(),
+        manifest.timestamp(),
+        commit.kind().toString(),
+        manifest.rowCount(),
+        manifest.fragments().size(),
+        commit.properties().get(TableRef.APPLICATION_ID),
+        commit.properties(),
+        manifest.writer(),
+        commit.statement().orElse(null),
+        commit.changedRows(Transaction.INSERTED_ROWS),
+        commit.changedRows(Transaction.UPDATED_ROWS),
+        commit.changedRows(Transaction.DELETED_ROWS));
   }
 
   private static Stream<Row> fragments(TableLog log, Manifest manifest) {
@@ -182,6 +196,15 @@ public enum MetadataTables {
         index.unindexedRows(),
         index.segments(),
         index.sizeBytes());
+  }
+
+  /** The bytes of a version's data and overlay files. */
+  public static long sizeBytes(TableLog log, Manifest manifest) {
+    FileLocator locator = log.locator(manifest);
+    return manifest.fragments().stream()
+        .flatMap(fragment -> fragment.allFiles().stream())
+        .mapToLong(file -> size(log, locator, file))
+        .sum();
   }
 
   private static long size(TableLog log, FileLocator locator, DataFile file) {

@@ -4,6 +4,8 @@ import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.error.SchemaMismatchException;
 import dev.javelin.format.error.UnsupportedFeatureException;
 import dev.javelin.format.internal.change.UpdateMode;
+import dev.javelin.format.internal.commit.AppendOnly;
+import dev.javelin.format.internal.commit.CommitLabel;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.manifest.WriteAheadLog;
 import dev.javelin.format.internal.option.Options;
@@ -12,6 +14,7 @@ import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.spark.internal.convert.SparkTypes;
 import dev.javelin.spark.internal.options.OptionKeys;
 import dev.javelin.spark.internal.options.SessionSettings;
+import dev.javelin.spark.internal.options.SessionWrites;
 import dev.javelin.spark.internal.read.LanceScanBuilder;
 import dev.javelin.spark.internal.version.TableRef;
 import dev.javelin.spark.internal.version.Versions;
@@ -26,6 +29,7 @@ import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.connector.write.DeltaWrite;
 import org.apache.spark.sql.connector.write.DeltaWriteBuilder;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
+import org.apache.spark.sql.connector.write.RowLevelOperation.Command;
 import org.apache.spark.sql.connector.write.SupportsDelta;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
@@ -50,7 +54,11 @@ public final class RowOperation implements SupportsDelta {
     table.ref().checkWritable();
     this.table = table;
     this.command = command;
-    read = Versions.ofStatement().of(table.ref());
+    read = table.loaded().isPreview() ? table.loaded() : Versions.ofStatement().of(table.ref());
+
+    if (command != Command.MERGE) { // One may turn out to add rows only.
+      AppendOnly.check(read, "run " + command + " on");
+    }
     for (NamedReference needed : List.of(RowChangeWrite.ADDRESS, RowChangeWrite.FRAGMENT)) {
       if (Schema.find(columns(), needed.describe()).isPresent()) {
         throw new UnsupportedFeatureException(
@@ -61,7 +69,7 @@ public final class RowOperation implements SupportsDelta {
   }
 
   static ChangeTarget target(TableRef ref, Manifest read, Options given) {
-    return target(ref, read, SessionSettings.withUpdateMode(given), null);
+    return target(ref, read, SessionWrites.forBatch(SessionSettings.withUpdateMode(given)), null);
   }
 
   private static ChangeTarget target(
@@ -73,6 +81,7 @@ public final class RowOperation implements SupportsDelta {
         ref.location().handleFor(ref.log()),
         read,
         options.withDefaults(read.config()),
+        CommitLabel.from(options),
         new AfterWrite(ref),
         staging);
   }
@@ -150,6 +159,7 @@ public final class RowOperation implements SupportsDelta {
                     read,
                     Options.of(Map.of(UpdateMode.KEY, UpdateMode.COLUMNS.toString())),
                     staging),
+            command,
             info.schema(),
             new Assignments(
                 written.columns().stream().map(RowOperation.this::current).toList(),
@@ -202,6 +212,10 @@ public final class RowOperation implements SupportsDelta {
       throw new InvalidInputException(
           "%s cannot take its branch from an option. Name the branch with the table."
               .formatted(command));
+    }
+    if (!selected.location().storage().equals(table.ref().location().storage())) {
+      throw new InvalidInputException(
+          "%s takes no storage options. Give them to the table's catalog.".formatted(command));
     }
     return options;
   }

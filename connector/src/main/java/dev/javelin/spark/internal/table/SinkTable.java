@@ -19,11 +19,16 @@ import org.apache.spark.sql.types.StructType;
  * The table that {@code writeStream().toTable(name)} has just created. Spark creates it without the
  * stream's options, so the first epoch applies those that choose how it is stored.
  */
-final class SinkTable {
+public final class SinkTable {
   /** Set on a stream's thread. A write in {@code foreachBatch} has an id of its own. */
   private static final String QUERY_ID = "sql.streaming.queryId";
 
   private SinkTable() {}
+
+  /** Whether this thread runs a stream's batch, as it does in {@code foreachBatch}. */
+  public static boolean isInStream() {
+    return SparkSession.active().sparkContext().getLocalProperty(QUERY_ID) != null;
+  }
 
   static boolean isEpochOf(String queryId) {
     return queryId.equals(SparkSession.active().sparkContext().getLocalProperty(QUERY_ID));

@@ -3,6 +3,8 @@ package dev.javelin.spark.internal.table;
 import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.error.InvalidOptionException;
 import dev.javelin.format.internal.change.FilterDeletion;
+import dev.javelin.format.internal.change.RowChanges;
+import dev.javelin.format.internal.commit.CommitLabel;
 import dev.javelin.format.internal.commit.Committer;
 import dev.javelin.format.internal.expr.Predicates;
 import dev.javelin.format.internal.isolation.ReadSet;
@@ -14,18 +16,21 @@ import dev.javelin.format.internal.option.Options;
 import dev.javelin.format.internal.scan.MetadataColumn;
 import dev.javelin.format.internal.search.TextQuery;
 import dev.javelin.spark.internal.cache.CachedPlans;
+import dev.javelin.spark.internal.convert.ColumnRules;
 import dev.javelin.spark.internal.convert.Partitioning;
-import dev.javelin.spark.internal.convert.SparkTypes;
 import dev.javelin.spark.internal.options.OptionKeys;
 import dev.javelin.spark.internal.options.ReadOptions;
+import dev.javelin.spark.internal.options.SessionWrites;
 import dev.javelin.spark.internal.options.StreamOptions;
 import dev.javelin.spark.internal.property.TableProperties;
+import dev.javelin.spark.internal.read.BlobColumn;
 import dev.javelin.spark.internal.read.JoinRole;
 import dev.javelin.spark.internal.read.LanceScanBuilder;
 import dev.javelin.spark.internal.read.ScanColumns;
 import dev.javelin.spark.internal.read.ScanSource;
 import dev.javelin.spark.internal.shim.CallingWriter;
 import dev.javelin.spark.internal.streaming.LanceStream;
+import dev.javelin.spark.internal.version.AuditBranch;
 import dev.javelin.spark.internal.version.Reading;
 import dev.javelin.spark.internal.version.RowsTable;
 import dev.javelin.spark.internal.version.TableRef;
@@ -94,7 +99,7 @@ public final class SparkTable
     this.loaded = loaded;
     this.reading = reading;
     this.cachedSince = loaded.version();
-    this.columns = SparkTypes.toSpark(loaded.schema());
+    this.columns = ColumnRules.writable(loaded.schema());
   }
 
   /** Reads the table's manifest, and fails if there is none. */
@@ -110,6 +115,11 @@ public final class SparkTable
     return statementVersion == null
         ? new SparkTable(name, ref, loaded, reading, version(), scanned)
         : this;
+  }
+
+  /** A copy for a statement that is planned on this version, which may be a preview. */
+  public SparkTable forStatement(Manifest version) {
+    return new SparkTable(name, ref, version, reading, version, scanned);
   }
 
   /** A copy whose scans give these columns, unless Spark asks for others. */
@@ -201,9 +211,11 @@ public final class SparkTable
 
   @Override
   public org.apache.spark.sql.connector.catalog.MetadataColumn[] metadataColumns() {
-    return Stream.concat(
+    return Stream.of(
             Arrays.stream(MetadataColumn.values()).map(ScanColumns::metadataField),
-            Stream.of(TextQuery.SCORE))
+            Stream.of(TextQuery.SCORE),
+            loaded.schema().fields().stream().flatMap(BlobColumn::allOf))
+        .flatMap(fields -> fields)
         .map(SparkMetadataColumn::new)
         .toArray(SparkMetadataColumn[]::new);
   }
@@ -214,7 +226,7 @@ public final class SparkTable
     if (StreamOptions.readsChangeFeed(options)) {
       throw new InvalidOptionException(
           "readChangeFeed",
-          "readChangeFeed is an option of readStream. For a range of versions, query lance_changes.");
+          "readChangeFeed is an option of a read or a stream of the table, by its name or its path.");
     }
     return newScanBuilder(options);
   }
@@ -250,26 +262,48 @@ public final class SparkTable
 
   @Override
   public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
-    return LanceWriteBuilder.keepingColumns(ref, info, statementVersion);
+    SparkTable target = forWriting();
+    return LanceWriteBuilder.keepingColumns(target.ref, info, target.statementVersion);
   }
 
   @Override
   public RowLevelOperationBuilder newRowLevelOperationBuilder(RowLevelOperationInfo info) {
-    return () -> new RowOperation(this, info.command());
+    return () -> new RowOperation(forWriting(), info.command());
   }
 
   @Override
   public boolean truncateTable() {
+    forWriting().truncate();
+    return true;
+  }
+
+  /** This table, or a copy on the session's audit branch. */
+  public SparkTable forWriting() {
+    TableRef target = AuditBranch.forWriting(ref, AuditBranch.isChosen(name, Options.NONE));
+    if (target.equals(ref)) {
+      return this;
+    }
+    Manifest read =
+        statementVersion == null ? null : target.log().findVersion(statementVersion.version());
+    return new SparkTable(name, target, loaded, reading, read, scanned);
+  }
+
+  private void truncate() {
+    CommitLabel label = CommitLabel.from(SessionWrites.forBatch(Options.NONE));
     ref.checkWritable();
     Manifest read = ref.manifest();
     read.checkWritable();
     WriteAheadLog.checkWritable(ref.log(), read);
-    FilterDeletion.all(read)
+    RowChanges deleted = FilterDeletion.all(read);
+    deleted
         .commit(
-            new Committer(ref.log(), read).reading(ReadSet.ofDelete(read, Predicates.TRUE)),
+            new Committer(ref.log(), read)
+                .labelled(label)
+                .properties(deleted.recordOf("DELETE"))
+                .reading(ReadSet.ofDelete(read, Predicates.TRUE)),
             ref.log().store())
         .ifPresent(committed -> CachedPlans.refresh(ref, committed));
-    return true;
+    SessionWrites.after(label);
   }
 
   /** Spark finds cached data by this. */

@@ -1,6 +1,7 @@
 package dev.javelin.spark.internal.table;
 
 import dev.javelin.format.error.InvalidInputException;
+import dev.javelin.format.internal.commit.Rules;
 import dev.javelin.format.internal.maintenance.TableConfig;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.option.Options;
@@ -9,17 +10,21 @@ import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.format.internal.write.KeptColumns;
 import dev.javelin.format.internal.write.TableWrite;
 import dev.javelin.spark.internal.convert.ColumnProperties;
+import dev.javelin.spark.internal.convert.ColumnRules;
 import dev.javelin.spark.internal.convert.CopiedTypes;
 import dev.javelin.spark.internal.convert.IncomingSchemas;
 import dev.javelin.spark.internal.convert.Partitioning;
 import dev.javelin.spark.internal.options.ForeignOptions;
 import dev.javelin.spark.internal.options.OptionKeys;
 import dev.javelin.spark.internal.options.OverwriteOptions;
+import dev.javelin.spark.internal.options.SessionWrites;
 import dev.javelin.spark.internal.property.TableProperties;
 import dev.javelin.spark.internal.version.TableRef;
 import dev.javelin.spark.internal.write.LanceWrite;
 import dev.javelin.spark.internal.write.RowCondition;
 import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -33,6 +38,7 @@ import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.connector.write.WriteBuilder;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /** A table that is created or replaced, together with its rows, by one commit. */
 public final class StagedSparkTable implements StagedTable, SupportsWrite {
@@ -89,9 +95,10 @@ public final class StagedSparkTable implements StagedTable, SupportsWrite {
 
       @Override
       public Write build() {
-        Options options = OptionKeys.checked(info.options().asCaseSensitiveMap());
+        Options options =
+            SessionWrites.forBatch(OptionKeys.checked(info.options().asCaseSensitiveMap()));
         OverwriteOptions part = OverwriteOptions.of(options, true, false);
-        if (part.confine() && mode == TableWrite.Mode.REPLACE && !ref.log().versions().isEmpty()) {
+        if (part.confine() && mode == TableWrite.Mode.REPLACE && ref.log().exists()) {
           written = true; // Even if it turns out to have nothing to commit.
           return LanceWriteBuilder.replacingColumns(ref, info)
               .partitionedBy(partitioning)
@@ -101,7 +108,7 @@ public final class StagedSparkTable implements StagedTable, SupportsWrite {
         TableWrite write = resolve(options, true);
         return new LanceWrite(
             write,
-            ref.location().handleFor(ref.log()),
+            ref.location().handleFor(ref.select(options).log()),
             info.schema(),
             part.where() == null ? null : RowCondition.parse(part.where(), write.schema()),
             StagedSparkTable.this::committed);
@@ -113,13 +120,12 @@ public final class StagedSparkTable implements StagedTable, SupportsWrite {
   @Override
   public void commitStagedChanges() {
     if (!written) {
+      TableWrite write = resolve(Options.NONE, false);
+      Map<String, @Nullable String> dropped = new HashMap<>();
+      droppedConstraints(write.base()).forEach(key -> dropped.put(key, null));
       new LanceWrite(
-              resolve(Options.NONE, false),
-              ref.location().handleFor(ref.log()),
-              new StructType(),
-              null,
-              this::committed)
-          .commit(new WriterCommitMessage[0]);
+              write, ref.location().handleFor(ref.log()), new StructType(), null, this::committed)
+          .commit(new WriterCommitMessage[0], committer -> committer.config(dropped));
     }
   }
 
@@ -142,14 +148,29 @@ public final class StagedSparkTable implements StagedTable, SupportsWrite {
             ColumnProperties.apply(hasQuery ? columns : CopiedTypes.borrowed(columns), properties),
             options.asMap());
     Map<String, String> config = TableProperties.config(properties);
-    Manifest base = ref.log().findLatest();
+    Manifest base = selected.log().findLatest();
     TableConfig.checkForWrite(mode, base, config);
     Schema incoming =
         base == null || mode == TableWrite.Mode.CREATE
             ? IncomingSchemas.forNewTable(described)
             : replacing(base, described, options, hasQuery);
-    TableWrite write = TableWrite.resolve(ref.log(), mode, base, incoming, options, config);
+    if (!hasQuery) {
+      incoming = ColumnRules.asDeclared(incoming, columns);
+      droppedConstraints(base).forEach(key -> config.put(key, ""));
+    }
+    incoming = ColumnRules.withProperties(incoming, properties);
+    TableWrite write = TableWrite.resolve(selected.log(), mode, base, incoming, options, config);
     return Partitioning.applyTo(write, partitioning, KeptColumns.areDeclined(withStated(options)));
+  }
+
+  /** A statement that lists the columns also lists their constraints. */
+  private List<String> droppedConstraints(@Nullable Manifest base) {
+    return base == null
+        ? List.of()
+        : base.config().keySet().stream()
+            .filter(key -> Rules.constraintName(key).isPresent())
+            .filter(key -> properties.keySet().stream().noneMatch(key::equalsIgnoreCase))
+            .toList();
   }
 
   /** In SQL, the statement's OPTIONS arrive among the properties. */

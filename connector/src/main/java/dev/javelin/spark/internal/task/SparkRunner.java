@@ -2,11 +2,13 @@ package dev.javelin.spark.internal.task;
 
 import dev.javelin.format.internal.manifest.TableLog;
 import dev.javelin.format.internal.task.Exchange;
+import dev.javelin.format.internal.task.OtherStore;
 import dev.javelin.format.internal.task.Serial;
 import dev.javelin.format.internal.task.Shared;
 import dev.javelin.format.internal.task.Task;
 import dev.javelin.format.internal.task.TaskIo;
 import dev.javelin.format.internal.task.TaskRunner;
+import dev.javelin.format.storage.ObjectStore;
 import dev.javelin.spark.internal.hadoop.StoreHandle;
 import dev.javelin.spark.internal.hadoop.TableLocation;
 import java.io.Serializable;
@@ -73,6 +75,12 @@ public final class SparkRunner implements TaskRunner {
     Broadcast<byte[]> bytes = spark.broadcast(Serial.toBytes(value));
     broadcasts.add(bytes);
     return () -> Serial.fromBytes(bytes.value());
+  }
+
+  @Override
+  public OtherStore reach(ObjectStore store) {
+    StoreHandle handle = location.handleFor(store);
+    return io -> handle.open();
   }
 
   /** A partition for each task. */

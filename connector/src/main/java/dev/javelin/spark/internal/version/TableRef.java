@@ -2,14 +2,20 @@ package dev.javelin.spark.internal.version;
 
 import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.internal.file.ReadCache;
+import dev.javelin.format.internal.hadoop.StoreSettings;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.manifest.Refs;
 import dev.javelin.format.internal.manifest.TableLog;
+import dev.javelin.format.internal.manifest.VersionOwner;
 import dev.javelin.format.internal.option.Options;
 import dev.javelin.spark.internal.hadoop.TableLocation;
+import dev.javelin.spark.internal.options.Dialect;
 import dev.javelin.spark.internal.options.OptionKeys;
 import dev.javelin.spark.internal.options.SessionSettings;
+import dev.javelin.spark.internal.options.SessionWrites;
+import dev.javelin.spark.internal.options.StorageOptions;
 import dev.javelin.spark.internal.options.Times;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -20,8 +26,10 @@ import org.jspecify.annotations.Nullable;
  * A branch of a table, and perhaps one version of it.
  *
  * @param pinned null to follow the latest version
+ * @param dialect that of the name by which the table was reached
  */
-public record TableRef(TableLocation location, TableLog log, @Nullable Manifest pinned) {
+public record TableRef(
+    TableLocation location, TableLog log, @Nullable Manifest pinned, Dialect dialect) {
 
   /** The transaction property that says which application made a commit. */
   public static final String APPLICATION_ID = "spark.app.id";
@@ -32,22 +40,44 @@ public record TableRef(TableLocation location, TableLog log, @Nullable Manifest 
 
   /** The latest version of the main branch. This reads nothing, and the table need not exist. */
   public static TableRef of(String path) {
-    return of(path, Map.of());
+    return of(path, StorageOptions.forPath(Options.NONE));
   }
 
-  /** Like {@link #of(String)}, with Hadoop settings that this table has beyond the session's. */
-  public static TableRef of(String path, Map<String, String> storage) {
+  /** Like {@link #of(String)}, with other store settings than those that paths get. */
+  public static TableRef of(String path, StoreSettings storage) {
     TableLocation location = TableLocation.of(path, storage);
     SparkSession spark = SparkSession.active();
     TableLog log =
-        new TableLog(location.store(), Map.of(APPLICATION_ID, spark.sparkContext().applicationId()))
+        new TableLog(location.store(), () -> commitProperties(spark))
             .withBlobRoots(() -> SessionSettings.externalBlobRoots(spark));
     return new TableRef(
-        location, SessionSettings.cachesManifests() ? log.withCache(MANIFESTS) : log, null);
+        location,
+        SessionSettings.cachesManifests() ? log.withCache(MANIFESTS) : log,
+        null,
+        Dialect.ofSession(spark));
+  }
+
+  private static Map<String, String> commitProperties(SparkSession spark) {
+    Map<String, String> properties = new HashMap<>(SessionWrites.commitProperties(spark));
+    properties.put(APPLICATION_ID, spark.sparkContext().applicationId());
+    return properties;
+  }
+
+  public TableRef ownedBy(@Nullable VersionOwner owner) {
+    return new TableRef(location, log.ownedBy(owner), pinned, dialect);
+  }
+
+  public TableRef in(Dialect other) {
+    return new TableRef(location, log, pinned, other);
+  }
+
+  /** A version of this branch. */
+  public TableRef at(Manifest version) {
+    return new TableRef(location, log, version, dialect);
   }
 
   public TableRef onBranch(String name) {
-    return new TableRef(location, log.branch(name), null);
+    return new TableRef(location, log.branch(name), null, dialect);
   }
 
   /** A version by its number or its tag, as {@code VERSION AS OF} gives them. */
@@ -57,7 +87,7 @@ public record TableRef(TableLocation location, TableLog log, @Nullable Manifest 
   }
 
   public TableRef atVersion(long number) {
-    return new TableRef(location, log, log.version(number));
+    return at(log.version(number));
   }
 
   /**
@@ -87,13 +117,13 @@ public record TableRef(TableLocation location, TableLog log, @Nullable Manifest 
     Refs refs = new Refs(log);
     Refs.Tag tag = refs.tag(name);
     TableLog branch = refs.logOf(tag);
-    return new TableRef(location, branch, branch.version(tag.version()));
+    return new TableRef(location, branch, branch.version(tag.version()), dialect);
   }
 
   /** The latest version at a time in microseconds, as {@code TIMESTAMP AS OF} gives it. */
   public TableRef asOf(long micros) {
     // A commit's time has nanoseconds, and Spark shows it without them.
-    return new TableRef(location, log, log.asOf(Times.ofMicros(micros).plusNanos(999)));
+    return at(log.asOf(Times.ofMicros(micros).plusNanos(999)));
   }
 
   /**
@@ -108,11 +138,28 @@ public record TableRef(TableLocation location, TableLog log, @Nullable Manifest 
       throw new InvalidInputException(
           "A tag names one version of one branch. Give it without branch, versionAsOf and timestampAsOf.");
     }
+    TableRef reached = reachedWith(StorageOptions.among(options));
     if (pinned != null) {
+      return reached;
+    }
+    TableRef onBranch = branch.map(reached::onBranch).orElse(reached);
+    return tag.map(reached::atTag).or(() -> version.map(onBranch::atVersion)).orElse(onBranch);
+  }
+
+  /** The same table through other credentials. Spark has found it already, so it cannot move. */
+  private TableRef reachedWith(StoreSettings given) {
+    StoreSettings all = location.storage().overriddenBy(given);
+    if (all.equals(location.storage())) {
       return this;
     }
-    TableRef onBranch = branch.map(this::onBranch).orElse(this);
-    return tag.map(this::atTag).or(() -> version.map(onBranch::atVersion)).orElse(onBranch);
+    TableRef other = of(location.toString(), all).ownedBy(log.owner());
+    if (!other.location.equals(location)) {
+      throw new InvalidInputException(
+          ("The storage options lead to another server than the one on which %s was found. Give them"
+                  + " to its catalog, or use the table's path.")
+              .formatted(location));
+    }
+    return new TableRef(other.location, other.log.branch(log.branchName()), pinned, dialect);
   }
 
   /** The pinned version, or the one that is the latest now. */
@@ -132,12 +179,16 @@ public record TableRef(TableLocation location, TableLog log, @Nullable Manifest 
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof TableRef that && toString().equals(that.toString());
+    return other instanceof TableRef that && key().equals(that.key());
   }
 
   @Override
   public int hashCode() {
-    return toString().hashCode();
+    return key().hashCode();
+  }
+
+  private String key() {
+    return log.store().identity() + (pinned == null ? "" : " version " + pinned.version());
   }
 
   @Override

@@ -62,7 +62,7 @@ public final class Versions {
 
   /** {@code ref}, pinned to {@link #of its version}. */
   public TableRef pin(TableRef ref) {
-    return new TableRef(ref.location(), ref.log(), of(ref));
+    return ref.at(of(ref));
   }
 
   /** The branch's version, if one has been chosen. */

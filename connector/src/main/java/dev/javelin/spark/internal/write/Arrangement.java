@@ -1,14 +1,17 @@
 package dev.javelin.spark.internal.write;
 
+import dev.javelin.format.internal.commit.Rules;
 import dev.javelin.format.internal.layout.PartitionField;
 import dev.javelin.format.internal.layout.PartitionSpec;
 import dev.javelin.format.internal.option.Options;
+import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.format.internal.write.WriteSettings;
 import dev.javelin.spark.internal.convert.Partitioning;
 import dev.javelin.spark.internal.isolation.SecondPass;
 import dev.javelin.spark.internal.options.OptionKeys;
 import dev.javelin.spark.internal.shim.Nodes;
 import dev.javelin.spark.internal.shim.Scala;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -21,6 +24,7 @@ import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.V2ExpressionUtils;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.RepartitionByExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.connector.catalog.FunctionCatalog;
@@ -65,6 +69,7 @@ public final class Arrangement {
   private final PartitionSpec spec;
   private final WriteSettings settings;
   private final Mode mode;
+  private List<BoundRule> generated = List.of();
 
   Arrangement(PartitionSpec spec, Options options) {
     this.spec = spec;
@@ -75,9 +80,33 @@ public final class Arrangement {
             : options.choice(Mode.class, OptionKeys.DISTRIBUTION_MODE).orElse(Mode.HASH);
   }
 
+  /**
+   * Has rows that leave out a generated partition column arranged by the value that it will get.
+   */
+  Arrangement generating(Rules rules) {
+    generated =
+        rules.generated().stream()
+            .filter(column -> spec.readsAny(Schema.of(column).ids()))
+            .flatMap(column -> Rules.generationOf(column).stream())
+            .map(rule -> BoundRule.of(rule, rules.schema()))
+            .toList();
+    return this;
+  }
+
   /** The query with a shuffle and a sort; nothing if it needs none, or has them already. */
   public Optional<LogicalPlan> applyTo(LogicalPlan query) {
-    return arrange(query, mode);
+    List<NamedExpression> given = List.copyOf(Scala.asJava(query.output()));
+    List<NamedExpression> columns = new ArrayList<>(given);
+    generated.stream()
+        .filter(column -> !has(query.schema(), List.of(column.rule().name())))
+        .forEach(column -> column.on(query).ifPresent(columns::add));
+    if (columns.size() == given.size()) {
+      return arrange(query, mode);
+    }
+    return query instanceof Project project && hasKey(project.child())
+        ? Optional.empty()
+        : arrange(new Project(Scala.seq(columns), query), mode)
+            .map(arranged -> new Project(Scala.seq(given), arranged));
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.javelin.spark.internal.write;
 
+import dev.javelin.format.internal.commit.CommitLabel;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.manifest.TableLog;
 import dev.javelin.format.internal.option.Options;
@@ -20,5 +21,6 @@ public record ChangeTarget(
     StoreHandle store,
     Manifest read,
     Options options,
+    CommitLabel label,
     Consumer<Manifest> afterCommit,
     @Nullable Staging staging) {}

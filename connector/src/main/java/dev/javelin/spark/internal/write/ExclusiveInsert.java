@@ -5,11 +5,12 @@ import java.util.List;
 import org.apache.spark.sql.connector.metric.CustomMetric;
 import org.apache.spark.sql.connector.metric.CustomTaskMetric;
 import org.apache.spark.sql.connector.write.BatchWrite;
+import org.apache.spark.sql.connector.write.RowLevelOperation.Command;
 import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.types.StructType;
 
 /** A MERGE that only adds missing primary keys, and must be alone in that under any isolation. */
-public final class ExclusiveInsert implements Write, Arrangement.Asking {
+public final class ExclusiveInsert implements Write, Arrangement.Asking, Labelled {
   private final ChangeTarget target;
   private final RowChangeJob job;
 
@@ -18,6 +19,7 @@ public final class ExclusiveInsert implements Write, Arrangement.Asking {
     job =
         new RowChangeJob(
             target,
+            Command.MERGE,
             rows,
             new Assignments(List.of(), true),
             reads -> reads.ofPrimaryKey(target.read()),
@@ -27,6 +29,11 @@ public final class ExclusiveInsert implements Write, Arrangement.Asking {
   @Override
   public Arrangement arrangement() {
     return new Arrangement(PartitionSpec.of(target.read()), target.options());
+  }
+
+  @Override
+  public boolean isRepeat() {
+    return target.label().isRepeatIn(target.read());
   }
 
   @Override

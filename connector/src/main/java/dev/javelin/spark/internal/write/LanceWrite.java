@@ -4,12 +4,15 @@ import dev.javelin.format.internal.commit.Committer;
 import dev.javelin.format.internal.isolation.ReadSet;
 import dev.javelin.format.internal.manifest.Fragment;
 import dev.javelin.format.internal.manifest.Manifest;
+import dev.javelin.format.internal.manifest.Transaction;
 import dev.javelin.format.internal.write.PartitionedWriter;
 import dev.javelin.format.internal.write.TableWrite;
 import dev.javelin.spark.internal.hadoop.StoreHandle;
 import dev.javelin.spark.internal.isolation.KnownVersions;
 import dev.javelin.spark.internal.isolation.StatementReads;
+import dev.javelin.spark.internal.options.SessionWrites;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -27,7 +30,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A create, append or overwrite that has passed its checks, and its one commit. */
-public class LanceWrite implements Write, BatchWrite, Arrangement.Asking {
+public class LanceWrite implements Write, BatchWrite, Arrangement.Asking, Labelled {
 
   private static final Logger LOG = LoggerFactory.getLogger(LanceWrite.class);
 
@@ -52,13 +55,18 @@ public class LanceWrite implements Write, BatchWrite, Arrangement.Asking {
       Consumer<Manifest> afterCommit) {
     this.write = write;
     this.tasks = new TaskWriterFactory(store, rows, write, required);
-    this.arrangement = new Arrangement(write.spec(), write.options());
+    this.arrangement = new Arrangement(write.spec(), write.options()).generating(write.rules());
     this.afterCommit = afterCommit;
   }
 
   @Override
   public Arrangement arrangement() {
     return arrangement;
+  }
+
+  @Override
+  public boolean isRepeat() {
+    return write.label().isRepeatIn(write.base());
   }
 
   @Override
@@ -91,14 +99,22 @@ public class LanceWrite implements Write, BatchWrite, Arrangement.Asking {
   public void commit(WriterCommitMessage[] messages) {
     StatementReads reads = new StatementReads(write.log(), write.options());
     List<ReadSet> read = write.replacesRows() ? reads.ofOverwrite() : reads.ofChange(write.base());
-    commit(messages, committer -> committer.reading(read));
+    long rows = WrittenFragments.join(messages).stream().mapToLong(Fragment::physicalRows).sum();
+    Map<String, String> record =
+        StatementReads.isMerge() ? Transaction.ofStatement("MERGE", rows, 0, 0) : Map.of();
+    commit(messages, committer -> committer.properties(record).reading(read));
   }
 
   /** Commits, with conditions or the like set by {@code setUp}. */
   public void commit(WriterCommitMessage[] messages, UnaryOperator<Committer> setUp) {
     List<Fragment> fragments = fragmentsOf(messages);
     metrics = WriteMetrics.valuesOf(messages, fragments);
-    commit(() -> Optional.of(write.commit(fragments, setUp)));
+    commit(() -> Optional.of(publish(fragments, setUp)));
+  }
+
+  /** Removes the fragments' files if it is certain to have failed. */
+  protected Manifest publish(List<Fragment> fragments, UnaryOperator<Committer> setUp) {
+    return write.commit(fragments, setUp);
   }
 
   final List<Fragment> fragmentsOf(WriterCommitMessage[] messages) {
@@ -111,6 +127,12 @@ public class LanceWrite implements Write, BatchWrite, Arrangement.Asking {
   final void commit(Supplier<Optional<Manifest>> commit) {
     committing = true;
     commit.get().ifPresent(this::announce);
+    SessionWrites.after(write.label());
+  }
+
+  /** For a write that leaves the rows as they are. */
+  protected final void commitNoRows() {
+    commit(new Committer(write.log(), write.base()).labelled(write.label())::commitMark);
   }
 
   private void announce(Manifest committed) {

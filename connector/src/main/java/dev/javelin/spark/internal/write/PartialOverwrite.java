@@ -76,6 +76,7 @@ public final class PartialOverwrite extends LanceWrite {
             .toList();
     Committer committer =
         new Committer(write.log(), read)
+            .labelled(write.label())
             .reading(reads.ofChange(read))
             .reading(older)
             .reading(List.of(replaced));

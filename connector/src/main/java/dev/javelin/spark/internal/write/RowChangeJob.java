@@ -6,6 +6,7 @@ import dev.javelin.format.internal.isolation.ReadSet;
 import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.spark.internal.isolation.KnownVersions;
 import dev.javelin.spark.internal.isolation.StatementReads;
+import dev.javelin.spark.internal.options.SessionWrites;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -16,12 +17,14 @@ import org.apache.spark.sql.connector.metric.CustomTaskMetric;
 import org.apache.spark.sql.connector.write.DeltaBatchWrite;
 import org.apache.spark.sql.connector.write.DeltaWriterFactory;
 import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
+import org.apache.spark.sql.connector.write.RowLevelOperation.Command;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import org.apache.spark.sql.types.StructType;
 
 /** The tasks of a statement that changes rows, and its one commit. */
 final class RowChangeJob implements DeltaBatchWrite {
   private final ChangeTarget target;
+  private final Command command;
   private final RowChangeTasks tasks;
   private final Function<StatementReads, List<ReadSet>> guards;
   private final Supplier<List<RowChanges>> deletions;
@@ -35,11 +38,13 @@ final class RowChangeJob implements DeltaBatchWrite {
    */
   RowChangeJob(
       ChangeTarget target,
+      Command command,
       StructType rows,
       Assignments assignments,
       Function<StatementReads, List<ReadSet>> guards,
       Supplier<List<RowChanges>> deletions) {
     this.target = target;
+    this.command = command;
     this.tasks =
         new RowChangeTasks(target, rows, new Schema(assignments.columns()), assignments.inserts());
     this.guards = guards;
@@ -71,10 +76,13 @@ final class RowChangeJob implements DeltaBatchWrite {
     StatementReads reads = new StatementReads(target.log(), target.options());
     Committer committer =
         new Committer(target.log(), target.read())
+            .labelled(target.label())
+            .properties(all.recordOf(command.name()))
             .reading(reads.ofChange(target.read()))
             .reading(guards.apply(reads));
     committing = true;
     all.commit(committer, target.log().store()).ifPresent(target.afterCommit());
+    SessionWrites.after(target.label());
     committed = all;
   }
 

@@ -3,6 +3,7 @@ package dev.javelin.spark.internal.write;
 import dev.javelin.format.internal.change.RowChanges;
 import dev.javelin.format.internal.change.UpdateMode;
 import dev.javelin.spark.internal.read.ScanMetrics;
+import dev.javelin.spark.internal.shim.Shims;
 import org.apache.spark.sql.connector.metric.CustomMetric;
 import org.apache.spark.sql.connector.metric.CustomTaskMetric;
 
@@ -11,6 +12,9 @@ public final class RowChangeMetrics {
   private RowChangeMetrics() {}
 
   static CustomMetric[] all() {
+    if (!Shims.HAS_WRITE_METRICS) {
+      return new CustomMetric[0];
+    }
     return new CustomMetric[] {
       new Deleted(), new Inserted(), new AsRows(), new AsColumns(), new AsOverlay()
     };

@@ -4,10 +4,8 @@ import dev.javelin.format.internal.change.RowChangeWriter;
 import dev.javelin.format.internal.change.RowChanges;
 import dev.javelin.format.internal.change.UpdateContext;
 import dev.javelin.format.internal.column.Batch;
-import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.format.internal.task.Serial;
 import dev.javelin.spark.internal.convert.RowBatcher;
-import dev.javelin.spark.internal.convert.RowSelection;
 import java.util.Arrays;
 import java.util.function.Consumer;
 import org.apache.spark.TaskContext;
@@ -37,22 +35,20 @@ final class RowChangeTask implements DeltaWriter<InternalRow> {
 
   /** Turns rows into batches. It is set up by the first row, as many tasks get none. */
   private static final class Lane {
-    private final RowSelection selection;
-    private final Schema target;
+    private final RuledRows rows;
     private final Consumer<Batch> receiver;
     private @Nullable UnsafeProjection projection;
     private @Nullable RowBatcher batcher;
 
-    Lane(RowSelection selection, Schema target, Consumer<Batch> receiver) {
-      this.selection = selection;
-      this.target = target;
+    Lane(RuledRows rows, Consumer<Batch> receiver) {
+      this.rows = rows;
       this.receiver = receiver;
     }
 
     void add(InternalRow row) {
       if (projection == null || batcher == null) {
-        projection = selection.newProjection();
-        batcher = selection.newBatcher(target, receiver);
+        projection = rows.selection().newProjection();
+        batcher = rows.newBatcher(receiver);
       }
       batcher.add(projection.apply(row));
     }
@@ -73,10 +69,10 @@ final class RowChangeTask implements DeltaWriter<InternalRow> {
 
   private int waiting;
 
-  RowChangeTask(UpdateContext context, RowSelection updated, RowSelection inserted) {
+  RowChangeTask(UpdateContext context, RuledRows updated, RuledRows inserted) {
     writer = new RowChangeWriter(context);
-    updates = new Lane(updated, context.assigned(), this::writeUpdates);
-    inserts = new Lane(inserted, context.read().schema(), writer::insert);
+    updates = new Lane(updated, this::writeUpdates);
+    inserts = new Lane(inserted, writer::insert);
   }
 
   @Override

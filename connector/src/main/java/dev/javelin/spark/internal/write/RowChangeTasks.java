@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.javelin.format.internal.change.UpdateContext;
 import dev.javelin.format.internal.change.UpdateMode;
+import dev.javelin.format.internal.commit.AppendOnly;
+import dev.javelin.format.internal.commit.Rules;
 import dev.javelin.format.internal.manifest.FileLocator;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.schema.Schema;
@@ -11,7 +13,6 @@ import dev.javelin.format.internal.task.TaskIo;
 import dev.javelin.format.internal.write.Arrival;
 import dev.javelin.format.internal.write.FragmentWriter;
 import dev.javelin.format.internal.write.WriteSettings;
-import dev.javelin.spark.internal.convert.RowSelection;
 import dev.javelin.spark.internal.options.ReadOptions;
 import dev.javelin.spark.internal.task.Shuffle;
 import java.util.List;
@@ -29,8 +30,8 @@ final class RowChangeTasks implements DeltaWriterFactory {
   private final JobFiles files;
   private final FileLocator locator;
   private final Schema assigned;
-  private final RowSelection updates;
-  private final RowSelection inserts;
+  private final RuledRows updates;
+  private final RuledRows inserts;
   private final UpdateMode mode;
   private final WriteSettings settings;
   private final boolean verifyChecksums;
@@ -53,8 +54,12 @@ final class RowChangeTasks implements DeltaWriterFactory {
             : new JobFiles(target.store(), staging.jobId());
     this.locator = target.log().locator(read);
     this.assigned = assigned;
-    this.updates = new RowSelection(rows, assigned);
-    this.inserts = new RowSelection(rows, inserted);
+    if (!assigned.fields().isEmpty()) {
+      AppendOnly.check(read, "update");
+    }
+    this.updates = RuledRows.ofUpdates(Rules.of(read), rows, assigned);
+    this.inserts =
+        RuledRows.ofInserts(mayInsert ? Rules.of(read) : new Rules(inserted, List.of()), rows);
     this.mode = UpdateMode.from(target.options());
     this.settings = WriteSettings.from(target.options());
     this.verifyChecksums = ReadOptions.from(target.options()).verifyChecksums();

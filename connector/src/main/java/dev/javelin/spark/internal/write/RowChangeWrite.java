@@ -23,11 +23,12 @@ import org.apache.spark.sql.connector.metric.CustomTaskMetric;
 import org.apache.spark.sql.connector.write.DeltaBatchWrite;
 import org.apache.spark.sql.connector.write.DeltaWrite;
 import org.apache.spark.sql.connector.write.RequiresDistributionAndOrdering;
+import org.apache.spark.sql.connector.write.RowLevelOperation.Command;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructType;
 
 /** A DELETE, UPDATE or MERGE. One task must get all of a fragment's rows, with updates in order. */
-public final class RowChangeWrite implements DeltaWrite, RequiresDistributionAndOrdering {
+public final class RowChangeWrite implements DeltaWrite, RequiresDistributionAndOrdering, Labelled {
   public static final NamedReference ADDRESS =
       Expressions.column(MetadataColumn.ROW_ADDRESS.field().name());
   public static final NamedReference FRAGMENT =
@@ -44,7 +45,11 @@ public final class RowChangeWrite implements DeltaWrite, RequiresDistributionAnd
    *     so need no shuffle
    */
   public RowChangeWrite(
-      ChangeTarget target, StructType rows, Assignments assignments, boolean inScanOrder) {
+      ChangeTarget target,
+      Command command,
+      StructType rows,
+      Assignments assignments,
+      boolean inScanOrder) {
     this.target = target;
     this.assignments = assignments;
     this.inScanOrder = inScanOrder;
@@ -54,6 +59,7 @@ public final class RowChangeWrite implements DeltaWrite, RequiresDistributionAnd
     job =
         new RowChangeJob(
             target,
+            command,
             rows,
             assignments,
             reads -> writesKeys ? reads.ofPrimaryKey(target.read()) : List.of(),
@@ -105,6 +111,11 @@ public final class RowChangeWrite implements DeltaWrite, RequiresDistributionAnd
     return inScanOrder || assignments.columns().isEmpty()
         ? new SortOrder[0]
         : new SortOrder[] {Expressions.sort(ADDRESS, SortDirection.ASCENDING)};
+  }
+
+  @Override
+  public boolean isRepeat() {
+    return target.label().isRepeatIn(target.read());
   }
 
   @Override

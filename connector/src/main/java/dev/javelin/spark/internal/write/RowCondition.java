@@ -23,6 +23,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.And;
@@ -89,17 +90,7 @@ public record RowCondition(
 
   /** Gives the text of {@code replaceWhere} the meaning that it has in a {@code WHERE}. */
   public static RowCondition parse(String text, Schema table) {
-    SparkSession spark = SparkSession.active();
-    LogicalPlan plan =
-        spark
-            .createDataFrame(
-                JavaSparkContext.fromSparkContext(spark.sparkContext()).<Row>emptyRDD(),
-                // This form notes the lengths, to which Spark pads what a CHAR is compared with.
-                CharVarcharUtils.replaceCharVarcharWithStringInSchema(
-                    SparkTypes.toSpark(table).asNullable()))
-            .where(functions.expr(text))
-            .queryExecution()
-            .optimizedPlan();
+    LogicalPlan plan = noRows(table).where(functions.expr(text)).queryExecution().optimizedPlan();
     while (plan instanceof Project project) {
       plan = project.child();
     }
@@ -115,6 +106,16 @@ public record RowCondition(
           text, plan instanceof LogicalRDD ? Predicates.TRUE : Predicates.FALSE, Schema.of(), null);
     }
     throw unfit(text);
+  }
+
+  /** Columns to plan an expression on, of which the optimizer cannot know that they are empty. */
+  static Dataset<Row> noRows(Schema columns) {
+    SparkSession spark = SparkSession.active();
+    return spark.createDataFrame(
+        JavaSparkContext.fromSparkContext(spark.sparkContext()).<Row>emptyRDD(),
+        // This form notes the lengths, to which Spark pads what a CHAR is compared with.
+        CharVarcharUtils.replaceCharVarcharWithStringInSchema(
+            SparkTypes.toSpark(columns).asNullable()));
   }
 
   private static RowCondition of(String text, Expression condition, Schema table) {

@@ -25,12 +25,14 @@ final class TaskWriter implements DataWriter<InternalRow> {
   TaskWriter(
       Counters counters,
       PartitionedWriter fragments,
+      RowRules rules,
       Consumer<Batch> check,
       Schema schema,
       RowShape shape) {
     this.counters = counters;
     this.fragments = fragments;
-    this.batcher = new RowBatcher(schema, shape, check.andThen(fragments::write));
+    this.batcher =
+        new RowBatcher(schema, shape, rules.before(schema, check.andThen(fragments::write)));
   }
 
   @Override

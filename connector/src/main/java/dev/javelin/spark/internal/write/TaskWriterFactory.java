@@ -25,6 +25,7 @@ final class TaskWriterFactory implements DataWriterFactory {
   private final FileVersion version;
   private final WriteSettings settings;
   private final RowShape shape;
+  private final RowRules rules;
   private final PartitionSpec spec;
   private final @Nullable RowCondition required;
 
@@ -38,6 +39,10 @@ final class TaskWriterFactory implements DataWriterFactory {
     this.spec = write.spec();
     this.required = required;
     this.shape = RowShape.of(rows, target);
+    this.rules = RowRules.ofInserts(write.rules(), rows);
+    if (write.replacesRows() || write.base() == null) {
+      target.fields().forEach(RowRules::checkDefault);
+    }
   }
 
   @Override
@@ -51,6 +56,7 @@ final class TaskWriterFactory implements DataWriterFactory {
             spec,
             new Arrival(true, Shuffle.scratch()),
             PartitionedWriter.Listener.NONE),
+        rules,
         required == null ? batch -> {} : required.newCheck(target),
         target,
         shape);

@@ -2,6 +2,7 @@ package dev.javelin.spark.internal.write;
 
 import dev.javelin.format.internal.manifest.Fragment;
 import dev.javelin.spark.internal.read.ScanMetrics;
+import dev.javelin.spark.internal.shim.Shims;
 import java.util.List;
 import org.apache.spark.sql.connector.metric.CustomMetric;
 import org.apache.spark.sql.connector.metric.CustomTaskMetric;
@@ -15,6 +16,9 @@ public final class WriteMetrics {
   private WriteMetrics() {}
 
   static CustomMetric[] all() {
+    if (!Shims.HAS_WRITE_METRICS) {
+      return new CustomMetric[0];
+    }
     return new CustomMetric[] {
       new Rows(), new Fragments(), new Bytes(), new ScanMetrics.Requests()
     };

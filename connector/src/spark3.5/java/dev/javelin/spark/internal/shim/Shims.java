@@ -24,7 +24,10 @@ import org.apache.spark.sql.catalyst.plans.logical.MergeIntoTable;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.catalyst.trees.TreeNode;
 import org.apache.spark.sql.connector.catalog.CatalogPlugin;
+import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.read.streaming.ReadLimit;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+import org.apache.spark.sql.streaming.DataStreamReader;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
@@ -33,24 +36,41 @@ import scala.Option;
 
 /** The calls that Spark 4 and Spark 3.5 spell differently, for 3.5. Its twin describes them. */
 public final class Shims {
+  public static final int MAJOR_VERSION = 3;
+  public static final boolean HAS_CALL = false;
+  public static final boolean HAS_EARLY_RULES = false;
+  public static final boolean TRAVELS_BY_OPTIONS = false;
+  public static final boolean HAS_WRITE_METRICS = false;
   public static final Class<?> WRITER = DataFrameWriter.class;
+
+  private static final ClassValue<List<String>> FIELD_NAMES =
+      new ClassValue<>() {
+        @Override
+        protected List<String> computeValue(Class<?> type) {
+          return JavaNode.class.isAssignableFrom(type)
+              ? List.of()
+              : List.copyOf(Scala.asJava(ScalaReflection.getConstructorParameterNames(type)));
+        }
+      };
+
+  private static final int READER_FRAMES = 8;
 
   private record MaxBytes(long bytes) implements ReadLimit {}
 
   private Shims() {}
 
   public static List<String> fieldNames(TreeNode<?> node) {
-    return Scala.asJava(ScalaReflection.getConstructorParameterNames(node.getClass()));
+    return FIELD_NAMES.get(node.getClass());
   }
 
   public static void injectEarlyRule(
-      SparkSessionExtensions spark, Function<SparkSession, Rule<LogicalPlan>> rule) {
-    throw noEarlyRules();
-  }
+      SparkSessionExtensions spark, Function<SparkSession, Rule<LogicalPlan>> rule) {}
 
   public static <R extends Rule<LogicalPlan>> void ensureEarlyRule(
       Analyzer analyzer, Class<R> type, Supplier<R> rule) throws ReflectiveOperationException {
-    throw noEarlyRules();
+    if (!EarlyHook.isIn(analyzer)) {
+      EarlyHook.putInto(analyzer, rule.get());
+    }
   }
 
   public static Dataset<Row> dataFrame(SparkSession session, LogicalPlan plan) {
@@ -74,6 +94,10 @@ public final class Shims {
     return new MaxBytes(bytes);
   }
 
+  public static boolean hasProcedure(CatalogPlugin catalog, Identifier name) {
+    return false;
+  }
+
   public static boolean hasProcedures(CatalogPlugin catalog) {
     return false;
   }
@@ -85,6 +109,25 @@ public final class Shims {
   /** A read is resolved before it has a plan. */
   public static Optional<StructType> givenSchema(LogicalPlan node, Predicate<String> format) {
     return Optional.empty();
+  }
+
+  /** The format of a batch read that is not resolved yet. */
+  public static Optional<String> formatToRead(LogicalPlan node) {
+    return Optional.empty();
+  }
+
+  public static boolean isLoadedPath(LogicalPlan node) {
+    return node instanceof DataSourceV2Relation relation && relation.options().containsKey("path");
+  }
+
+  public static boolean isLoadingStream() {
+    return StackWalker.getInstance()
+        .walk(
+            frames ->
+                frames
+                    .limit(READER_FRAMES)
+                    .anyMatch(
+                        frame -> frame.getClassName().equals(DataStreamReader.class.getName())));
   }
 
   /** One value over all rows. */
@@ -101,6 +144,11 @@ public final class Shims {
         Scala.seq(List.of()),
         Option.empty(),
         Option.empty());
+  }
+
+  public static LogicalPlan withColumns(
+      SparkSession session, LogicalPlan create, StructType columns) {
+    return Nodes.with(create, "tableSchema", columns);
   }
 
   public static boolean evolvesSchema(MergeIntoTable merge) {
@@ -135,10 +183,5 @@ public final class Shims {
   public static void readVariant(
       SpecializedGetters from, int ordinal, BiConsumer<byte[], byte[]> parts) {
     throw new UnsupportedOperationException("Spark 3.5 has no variants.");
-  }
-
-  private static UnsupportedOperationException noEarlyRules() {
-    return new UnsupportedOperationException(
-        "Spark 3.5 takes no rule that runs before names are resolved. Use Spark 4.");
   }
 }

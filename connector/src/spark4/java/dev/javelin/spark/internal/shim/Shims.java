@@ -9,6 +9,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -23,6 +24,7 @@ import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.expressions.With;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.CTERelationRef;
+import org.apache.spark.sql.catalyst.plans.logical.ColumnDefinition;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.MergeIntoTable;
 import org.apache.spark.sql.catalyst.plans.logical.UnresolvedDataSource;
@@ -31,6 +33,7 @@ import org.apache.spark.sql.catalyst.trees.TreeNode;
 import org.apache.spark.sql.catalyst.util.UnsafeRowUtils;
 import org.apache.spark.sql.classic.DataFrameWriter;
 import org.apache.spark.sql.connector.catalog.CatalogPlugin;
+import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.ProcedureCatalog;
 import org.apache.spark.sql.connector.read.streaming.ReadLimit;
 import org.apache.spark.sql.types.DataType;
@@ -43,6 +46,23 @@ import scala.Option;
 
 /** The calls that Spark 4 and Spark 3.5 spell differently, for Spark 4. */
 public final class Shims {
+  /**
+   * That of the Spark for which this jar is. As a constant, it is read without loading this class.
+   */
+  public static final int MAJOR_VERSION = 4;
+
+  /** Whether Spark's own parser has {@code CALL}. */
+  public static final boolean HAS_CALL = true;
+
+  /** Whether {@link #injectEarlyRule} has any effect. */
+  public static final boolean HAS_EARLY_RULES = true;
+
+  /** Whether a read by name heeds {@code versionAsOf} and {@code timestampAsOf}. */
+  public static final boolean TRAVELS_BY_OPTIONS = true;
+
+  /** Whether Spark asks a write's driver for its metrics. If not, it would show zeros. */
+  public static final boolean HAS_WRITE_METRICS = true;
+
   /** The class that carries out {@code df.write}. */
   public static final Class<?> WRITER = DataFrameWriter.class;
 
@@ -98,6 +118,15 @@ public final class Shims {
     return catalog instanceof ProcedureCatalog;
   }
 
+  /** A catalog can say that it lacks one only by an exception of its own choice. */
+  public static boolean hasProcedure(CatalogPlugin catalog, Identifier name) {
+    try {
+      return catalog instanceof ProcedureCatalog host && host.loadProcedure(name) != null;
+    } catch (Exception e) {
+      return false;
+    }
+  }
+
   /** The name of a procedure that is not resolved yet. */
   public static Optional<List<String>> procedureName(LogicalPlan node) {
     return node instanceof UnresolvedProcedure procedure
@@ -110,6 +139,34 @@ public final class Shims {
     return node instanceof UnresolvedDataSource source && format.test(source.format())
         ? Scala.asJava(source.userSpecifiedSchema())
         : Optional.empty();
+  }
+
+  /** The format of a batch read that is not resolved yet. */
+  public static Optional<String> formatToRead(LogicalPlan node) {
+    return node instanceof UnresolvedDataSource source && !source.isStreaming()
+        ? Optional.of(source.format())
+        : Optional.empty();
+  }
+
+  /** Whether a node is a read of a path that was resolved before any rule could see it. */
+  public static boolean isLoadedPath(LogicalPlan node) {
+    return false;
+  }
+
+  /** Whether the caller is loading a stream whose given schema no rule will see. */
+  public static boolean isLoadingStream() {
+    return false;
+  }
+
+  /** A {@code CREATE TABLE} with these columns. */
+  public static LogicalPlan withColumns(
+      SparkSession session, LogicalPlan create, StructType columns) {
+    List<ColumnDefinition> definitions =
+        Stream.of(columns.fields())
+            .map(
+                column -> ColumnDefinition.fromV1Column(column, session.sessionState().sqlParser()))
+            .toList();
+    return Nodes.with(create, "columns", Scala.seq(definitions));
   }
 
   /** One value over all rows. */

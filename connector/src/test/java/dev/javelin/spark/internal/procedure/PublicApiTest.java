@@ -21,14 +21,17 @@ import dev.javelin.spark.internal.convert.SparkTypes;
 import dev.javelin.spark.internal.name.TableNames;
 import dev.javelin.spark.internal.options.OptionKeys;
 import dev.javelin.spark.internal.options.SessionSettings;
+import dev.javelin.spark.internal.read.BlobColumn;
 import dev.javelin.spark.internal.read.ScanColumns;
 import dev.javelin.spark.internal.read.TransformFunction;
 import dev.javelin.spark.internal.search.FusedSearch;
 import dev.javelin.spark.internal.search.WordSearch;
+import dev.javelin.spark.internal.statement.Statements;
 import dev.javelin.spark.internal.streaming.EpochWrite;
 import dev.javelin.spark.internal.streaming.LanceStream;
 import dev.javelin.spark.internal.streaming.StreamOffset;
 import dev.javelin.spark.internal.table.MetadataTables;
+import dev.javelin.spark.internal.version.AuditBranch;
 import java.io.IOException;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Method;
@@ -68,8 +71,16 @@ class PublicApiTest {
   private static Stream<String> javaApi() {
     return Stream.of(LanceTable.class, LanceDataSource.class)
         .map(type -> type.getProtectionDomain().getCodeSource().getLocation())
-        .flatMap(location -> new ClassFileImporter().importUrl(location).stream())
-        .filter(type -> type.getName().matches("dev\\.javelin\\.(format|spark)\\..*"))
+        .flatMap(
+            location ->
+                new ClassFileImporter()
+                        .withImportOption(file -> !file.contains("/internal/"))
+                        .importUrl(location)
+                        .stream())
+        .filter(
+            type ->
+                type.getName()
+                    .matches("dev\\.javelin\\.(format|spark)\\..*|.*\\.lance\\.spark\\..*"))
         .filter(type -> !type.getName().contains(".internal."))
         .<Class<?>>map(JavaClass::reflect)
         .filter(type -> Modifier.isPublic(type.getModifiers()))
@@ -82,9 +93,9 @@ class PublicApiTest {
     Class<?> parent =
         type.getSuperclass() == HostException.class ? RuntimeException.class : type.getSuperclass();
     boolean showsParent = parent != null && Throwable.class.isAssignableFrom(parent);
-    // Spark alone calls the members of the connector's two classes.
+    // Spark alone calls the members of the connector's classes.
     Stream<Executable> callable =
-        type.getName().startsWith("dev.javelin.spark")
+        type.getName().contains(".spark.")
             ? Stream.empty()
             : Stream.concat(
                 Stream.of(type.getConstructors()), Stream.of(type.getDeclaredMethods()));
@@ -116,7 +127,8 @@ class PublicApiTest {
             TableConfig.KEYS.stream().map(key -> "property " + key),
             ColumnProperties.suffixes().stream().map(key -> "property <column>." + key),
             NamespaceCatalog.KEYS.stream().map(key -> "catalog option " + key),
-            SessionSettings.KEYS.stream().map(key -> "setting " + key),
+            Stream.concat(SessionSettings.KEYS.stream(), Stream.of(AuditBranch.KEY))
+                .map(key -> "setting " + key),
             Stream.of(
                 "format " + new LanceDataSource().shortName(),
                 "catalog " + TableNames.PATH_CATALOG,
@@ -135,10 +147,12 @@ class PublicApiTest {
                     Stream.of(
                         ChangeFeed.CHANGE_TYPE,
                         ChangeFeed.COMMIT_VERSION,
+                        ChangeFeed.COMMIT_TIMESTAMP,
                         VectorQuery.DISTANCE,
                         TextQuery.SCORE,
                         HybridQuery.RELEVANCE))
                 .map(column -> "column " + column.name() + " " + SparkTypes.typeOf(column).sql()),
+            Arrays.stream(BlobColumn.values()).map(column -> "column <blob>" + column.suffix()),
             Arrays.stream(MetadataTables.values())
                 .map(
                     t -> "table " + t.name().toLowerCase(Locale.ROOT) + ": " + t.columns().toDDL()),
@@ -146,6 +160,7 @@ class PublicApiTest {
                 .map(
                     transform ->
                         "function system." + new TransformFunction(transform).description()),
+            Statements.describe().stream().map(form -> "statement " + form),
             Procedures.ALL.stream()
                 .map(
                     p ->

@@ -4,6 +4,7 @@ import static dev.javelin.spark.internal.shim.Scala.asJava;
 import static dev.javelin.spark.testing.TestSpark.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.fail;
 
 import dev.javelin.spark.testing.SqlTest;
 import java.lang.reflect.Constructor;
@@ -88,9 +89,8 @@ class SparkAssumptionsTest extends SqlTest {
     Analyzer analyzer = (Analyzer) constructor.newInstance(arguments);
 
     Shims.ensureEarlyRule(analyzer, NoNames.class, NoNames::new);
-    Shims.ensureEarlyRule(analyzer, NoNames.class, NoNames::new);
+    Shims.ensureEarlyRule(analyzer, NoNames.class, () -> fail("The rule is there already"));
 
-    assertThat(analyzer.hintResolutionRules().size()).isOne();
     assertThat(analyzer.execute(spark.sessionState().sqlParser().parsePlan("TABLE missing")))
         .isInstanceOf(OneRowRelation.class);
   }

@@ -26,6 +26,40 @@ class SparkJoinsTest extends SqlTest {
   }
 
   @Test
+  void aViewIsJoinedByAddressToATableWithLimitedStrings() {
+    for (String type : List.of("CHAR", "VARCHAR")) {
+      sql("CREATE OR REPLACE TABLE limited (c %s(2), d VARCHAR(2))".formatted(type));
+      sql("INSERT INTO limited VALUES ('a', 'b')");
+      sql(
+          "CREATE OR REPLACE TEMPORARY VIEW v AS SELECT _rowaddr, 'xy' c, 'long' d, 1 n FROM limited");
+
+      sql("ALTER TABLE limited UPDATE COLUMNS c FROM v");
+      sql("ALTER TABLE limited ADD COLUMNS n FROM v");
+
+      assertRefused(Exception.class, "ALTER TABLE limited UPDATE COLUMNS d FROM v", "length");
+      assertThat(sql("TABLE limited")).containsExactly("[xy,b,1]");
+      if (spark.version().compareTo("4.1") >= 0) { // See docs/updates.md.
+        sql(
+            "MERGE INTO limited t USING v ON t._rowaddr = v._rowaddr WHEN MATCHED THEN UPDATE SET d = 'm'");
+        assertThat(sql("TABLE limited")).containsExactly("[xy,m,1]");
+      }
+    }
+  }
+
+  @Test
+  void anUpsertLeavesRequiredColumnsThatItDoesNotAssign() {
+    sql("CREATE TABLE upserted (k STRING NOT NULL, v ARRAY<INT> NOT NULL, n INT)");
+    sql("INSERT INTO upserted VALUES ('a', array(1), 0)");
+
+    sql(
+        "MERGE INTO upserted t USING (SELECT explode(array('a', 'b')) k) s ON t.k = s.k"
+            + " WHEN MATCHED THEN UPDATE SET n = 1"
+            + " WHEN NOT MATCHED THEN INSERT (k, v, n) VALUES (s.k, array(2), 2)");
+
+    assertThat(sql("SELECT k, v[0], n FROM upserted")).containsExactly("[a,1,1]", "[b,2,2]");
+  }
+
+  @Test
   void keyListsAndScalarSubqueriesNarrowAScan() {
     createFacts();
     sql("CREATE TABLE wanted AS SELECT * FROM VALUES (7L), (NULL), (300L) v(day)");
@@ -58,6 +92,12 @@ class SparkJoinsTest extends SqlTest {
     // Spark cannot tell whether these rows would be the same a second time.
     Dataset<Row> opaque = spark.range(1598, 1601).toDF();
     spark.createDataFrame(opaque.javaRDD(), opaque.schema()).createOrReplaceTempView("opaque");
+    // Its size is estimated as that of the whole range.
+    spark
+        .range(1_000_000)
+        .where("id IN (5, 1000)")
+        .localCheckpoint()
+        .createOrReplaceTempView("kept");
     String insert = " WHEN NOT MATCHED THEN INSERT (id, day) VALUES (s.id, -1)";
     String update = " s ON f.id = s.id WHEN MATCHED THEN UPDATE SET day = -1";
 
@@ -66,6 +106,7 @@ class SparkJoinsTest extends SqlTest {
             "MERGE INTO facts f USING changes" + update + insert,
             "MERGE INTO facts f USING opaque" + update + insert,
             "MERGE INTO facts f USING (SELECT id FROM range(1599, 1602)) s ON f.id = s.id" + insert,
+            "MERGE INTO facts f USING kept" + update,
             "DELETE FROM facts WHERE id IN (SELECT id + 1 FROM changes)")) {
       assertThat(rowsScanned(query(statement), "facts")).as(statement).isEqualTo(2);
     }
@@ -73,6 +114,37 @@ class SparkJoinsTest extends SqlTest {
 
     sql("MERGE INTO facts f USING changes" + update + " WHEN NOT MATCHED BY SOURCE THEN DELETE");
     assertThat(sql("SELECT id FROM facts")).containsExactly("[1000]", "[5]", "[9999]");
+  }
+
+  @Test
+  void partitionsTakeKeysBeforeALargerTableDoes() {
+    sql(
+        "CREATE TABLE sales PARTITIONED BY (day) AS SELECT id, id % 4 AS day FROM range(0, 40, 1, 1)");
+    sql("CREATE TABLE days AS SELECT id AS day, id div 2 AS year FROM range(0, 4, 1, 1)");
+    sql("CREATE TABLE people AS SELECT id FROM range(0, 9000, 1, 1)");
+
+    Dataset<Row> found =
+        query(
+            "SELECT 1 FROM sales JOIN people USING (id) JOIN days USING (day) WHERE year = 1 AND id % 2 < 2");
+
+    assertThat(sortedRows(found)).hasSize(20);
+    assertThat(rowsScanned(found, "sales")).isEqualTo(20);
+  }
+
+  @Test
+  void keysForASmallTableDoNotRepeatTheScanOfALargeOne() {
+    createFacts();
+    sql("CREATE TABLE days AS SELECT int(id) AS day, id div 7 AS week FROM range(0, 400, 1, 1)");
+    sql("CREATE TABLE weeks AS SELECT id AS week, id div 52 AS year FROM range(0, 58, 1, 1)");
+    String year = "SELECT n FROM w JOIN weeks USING (week) WHERE year = ";
+
+    Dataset<Row> found =
+        query(
+            "WITH w AS (SELECT week, count(*) n FROM facts JOIN days USING (day) GROUP BY week) "
+                + (year + "0 UNION ALL " + year + "1"));
+
+    assertThat(sortedRows(found)).hasSize(58);
+    assertThat(rowsScanned(found, "facts")).isEqualTo(1600);
   }
 
   @Test

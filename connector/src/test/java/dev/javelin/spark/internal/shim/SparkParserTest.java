@@ -4,6 +4,7 @@ import static dev.javelin.spark.testing.TestSpark.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.javelin.spark.internal.extension.LanceExtensions;
 import dev.javelin.spark.testing.TestSpark;
 import java.io.IOException;
 import java.lang.reflect.Method;
@@ -15,6 +16,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.parser.ParserInterface;
 import org.apache.spark.sql.execution.SparkSqlParser;
 import org.apache.spark.unsafe.Platform;
@@ -88,16 +90,11 @@ class SparkParserTest {
   @ValueSource(booleans = {true, false})
   void insertIntoKeepsItsBranchOnEitherSideOfAnotherParser(boolean first, @TempDir Path folder) {
     SparkSession shared = TestSpark.newSession();
-    var spark =
-        (org.apache.spark.sql.classic.SparkSession)
-            SparkSession.builder()
-                .withExtensions(
-                    extensions -> {
-                      extensions.injectParser((session, parser) -> first ? new Theirs() : parser);
-                      return scala.runtime.BoxedUnit.UNIT;
-                    })
-                .create();
-    spark.extensions().injectParser((session, parser) -> first ? parser : forwarding(parser));
+    SparkSessionExtensions extensions = new SparkSessionExtensions();
+    extensions.injectParser((session, parser) -> first ? new Theirs() : parser);
+    new LanceExtensions().apply(extensions);
+    extensions.injectParser((session, parser) -> first ? parser : forwarding(parser));
+    SparkSession spark = TestSpark.sessionWith(extensions);
     try {
       SparkSession.setActiveSession(spark);
       spark.sql("CREATE TABLE t USING lance LOCATION '" + folder + "' AS SELECT 1L AS id");

@@ -9,6 +9,7 @@ import dev.javelin.format.error.UnsupportedFeatureException;
 import dev.javelin.format.table.LanceTable;
 import dev.javelin.format.testing.Schemas;
 import dev.javelin.spark.testing.SqlTest;
+import dev.javelin.spark.testing.TestSpark;
 import java.util.Map;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.streaming.Trigger;
@@ -79,7 +80,7 @@ class SparkRulesTest extends SqlTest {
   void partitionsInSparksOwnCatalogAreArrangedReplacedAndShown() {
     sql("USE spark_catalog");
     sql(
-        "CREATE TABLE ruled USING lance PARTITIONED BY (truncate(2, id)) AS FROM range(0, 6, 1, 2) SELECT id");
+        "CREATE TABLE ruled USING lance PARTITIONED BY (truncate(2, id)) AS SELECT id FROM range(0, 6, 1, 2)");
     sql("INSERT INTO ruled REPLACE WHERE id div 2 = 0 VALUES (9)");
     sql("DELETE FROM ruled WHERE id IN (4, 5)");
     String path = root.resolve("t.lance").toString();
@@ -120,10 +121,35 @@ class SparkRulesTest extends SqlTest {
     spark.range(1).write().saveAsTable("t");
     sql("USE spark_catalog");
     sql("CREATE TABLE ruled (other INT) USING parquet");
+    var failing = query("SELECT int(raise_error('bad')) AS id").write();
+    assertThatThrownBy(() -> failing.format("lance").mode("overwrite").saveAsTable("ruled"))
+        .hasStackTraceContaining("bad");
+    assertThat(spark.table("ruled").columns()).containsExactly("other");
     spark.range(1).write().format("lance").mode("overwrite").saveAsTable("ruled");
 
     assertThat(sql("SELECT id, _rowaddr FROM shop.t")).containsExactly("[0,0]");
     assertThat(sql("SELECT id, _rowaddr FROM ruled")).containsExactly("[0,0]");
+  }
+
+  @Test
+  void aCopyOfADefinitionIsAuditedAndReadByRange() {
+    sql("CREATE TABLE t TBLPROPERTIES (write.wap.enabled = true) AS SELECT 1 AS id");
+    sql("USE spark_catalog");
+    sql("CREATE TABLE ruled LIKE shop.t");
+    if (spark.version().compareTo("4.2") >= 0) {
+      sql("CREATE TABLE IDENTIFIER('shop.' || 'u') LIKE IDENTIFIER('rul' || 'ed')");
+      assertThat(sql("TABLE shop.u")).isEmpty();
+    }
+    sql("SET spark.wap.branch = audit");
+    sql("INSERT INTO ruled VALUES (2)");
+    for (int attempt = 0; attempt < 2; attempt++) {
+      spark.range(3, 4).write().option("txnAppId", "a").option("txnVersion", 1).insertInto("ruled");
+    }
+
+    assertThat(sql("TABLE ruled")).containsExactly("[2]", "[3]");
+    assertThat(rows(spark.read().option("startingVersion", 3).table("ruled")))
+        .containsExactly("[3]");
+    assertThat(sql("TABLE ruled.branch_main")).isEmpty();
   }
 
   @Test
@@ -157,7 +183,7 @@ class SparkRulesTest extends SqlTest {
     sql("UPDATE v SET n = 2 WHERE id = 1");
     sql(
         "MERGE INTO t USING (SELECT id FROM range(2, 4) WHERE rand() < 2) s ON t.id = s.id"
-            + " WHEN MATCHED THEN DELETE WHEN NOT MATCHED THEN INSERT (id, n) VALUES (s.id, 3)");
+            + " WHEN MATCHED THEN DELETE WHEN NOT MATCHED THEN INSERT (id, n) VALUES (s.id, floor(3 + rand()))");
     sql("DELETE FROM padded WHERE id % 2 = 1 AND c = 'a'");
 
     assertThat(sql("TABLE t")).containsExactly("[0,1]", "[1,2]", "[3,3]");
@@ -177,6 +203,7 @@ class SparkRulesTest extends SqlTest {
 
   @Test
   void streamsByNameGetTheirColumns() throws Exception {
+    TestSpark.needsSpark4("metadata columns in a stream");
     sql("CREATE TABLE t (c CHAR(2))");
     sql("INSERT INTO t VALUES ('a')");
 
@@ -219,10 +246,30 @@ class SparkRulesTest extends SqlTest {
         UnsupportedFeatureException.class,
         "SELECT * FROM wide WHERE d BETWEEN '1' AND '2'",
         "Spark sees as text");
-    assertRefused(
-        UnsupportedFeatureException.class,
-        "MERGE WITH SCHEMA EVOLUTION INTO t USING (SELECT 0 AS id) s ON t.id = s.id"
-            + " WHEN MATCHED THEN UPDATE SET *",
-        "MERGE cannot change the columns");
+  }
+
+  @Test
+  void aSchemaEvolvesAndOlderJobsStillWrite() throws Exception {
+    sql("CREATE TABLE t (id INT, c VARCHAR(1), s STRUCT<a: INT>)");
+    sql("INSERT INTO t VALUES (1, 'c', struct(1))");
+
+    sql("ALTER TABLE t ALTER COLUMN c TYPE VARCHAR(2)");
+    sql(
+        "MERGE WITH SCHEMA EVOLUTION INTO t USING (SELECT id, struct(2 a, 3 b) s, 4 x FROM range(1, 3)) u"
+            + " ON t.id = u.id WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *");
+    query("SELECT 3 id, 'cc' c, struct(5 a) s").writeTo("t").append();
+
+    assertThat(sql("SELECT *, typeof(id) FROM t"))
+        .containsExactly("[1,c,[2,3],4,int]", "[2,null,[2,3],4,int]", "[3,cc,[5,null],null,int]");
+
+    spark.sql(
+        "MERGE WITH SCHEMA EVOLUTION INTO IDENTIFIER(:t) t USING (SELECT :id id, 6 y) u"
+            + " ON t.id = u.id WHEN MATCHED THEN UPDATE SET *",
+        Map.<String, Object>of("t", "shop.t", "id", 3));
+    assertThat(sql("SELECT id FROM t WHERE y = 6")).containsExactly("[3]");
+    if (spark.version().compareTo("4.2") >= 0) {
+      sql("INSERT WITH SCHEMA EVOLUTION INTO t BY NAME SELECT 4 id, 7 z");
+      assertThat(sql("SELECT id FROM t WHERE z = 7")).containsExactly("[4]");
+    }
   }
 }

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.javelin.spark.internal.search.VectorMeasure;
 import dev.javelin.spark.testing.SqlTest;
+import dev.javelin.spark.testing.TestSpark;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -33,7 +34,9 @@ class SparkSearchTest extends SqlTest {
     assertThat(sortedRows(pairs)).containsExactly("[1,3]", "[2,2]", "[3,null]");
     assertThat(pairs.queryExecution().executedPlan().toString()).contains(SEARCH_NODE);
     assertThat(pairs.queryExecution().optimizedPlan().toJSON()).contains("LanceSearch");
-    assertThat(pairs.join(pairs, "qid").count()).isEqualTo(3);
+    if (TestSpark.isSpark4()) { // Spark 3.5 cannot join a lateral generator to itself.
+      assertThat(pairs.join(pairs, "qid").count()).isEqualTo(3);
+    }
     assertThat(
             sql(
                 "SELECT q.id, total FROM q, LATERAL"
@@ -140,10 +143,10 @@ class SparkSearchTest extends SqlTest {
     sql(
         """
         CREATE TABLE t TBLPROPERTIES ('v.arrow.fixed-size-list.size' = 2, max_rows_per_file = 2) AS
-        FROM VALUES (1, array(1F, 0F)), (2, array(0F, 5F)), (3, array(2F, 1F)), (4, array(1F, 7F)),
+        SELECT * FROM VALUES (1, array(1F, 0F)), (2, array(0F, 5F)), (3, array(2F, 1F)), (4, array(1F, 7F)),
           (5, NULL) AS t(id, v)
         """);
     sql(
-        "CREATE TEMPORARY VIEW q AS FROM VALUES (1, array(1F, 0F)), (2, array(0F, 5F)), (3, NULL) AS q(id, v)");
+        "CREATE TEMPORARY VIEW q AS SELECT * FROM VALUES (1, array(1F, 0F)), (2, array(0F, 5F)), (3, NULL) AS q(id, v)");
   }
 }

@@ -9,6 +9,7 @@ import dev.javelin.format.internal.task.Scratch;
 import dev.javelin.format.internal.task.Serial;
 import dev.javelin.format.internal.task.TaskIo;
 import dev.javelin.spark.internal.hadoop.TableLocation;
+import dev.javelin.spark.internal.shim.Scala;
 import dev.javelin.spark.testing.SqlTest;
 import java.util.Collections;
 import java.util.List;
@@ -19,7 +20,6 @@ import org.apache.spark.SparkEnv;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.junit.jupiter.api.Test;
-import scala.jdk.javaapi.CollectionConverters;
 
 class ShuffleTest extends SqlTest {
   private static final int RECEIVERS = 5;
@@ -47,7 +47,7 @@ class ShuffleTest extends SqlTest {
       if (!LOST.getAndSet(true)) {
         var outputs = (MapOutputTrackerMaster) SparkEnv.get().mapOutputTracker();
         int shuffle =
-            CollectionConverters.asJava(outputs.shuffleStatuses()).keySet().stream()
+            Scala.asJava(outputs.shuffleStatuses()).keySet().stream()
                 .mapToInt(id -> (Integer) id)
                 .max()
                 .orElseThrow();

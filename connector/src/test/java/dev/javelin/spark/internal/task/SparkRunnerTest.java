@@ -6,6 +6,7 @@ import dev.javelin.format.internal.expr.Predicates;
 import dev.javelin.format.internal.scan.ScanSpec;
 import dev.javelin.format.internal.task.Task;
 import dev.javelin.format.internal.task.ThreadRunner;
+import dev.javelin.format.storage.WritableFile;
 import dev.javelin.spark.internal.read.ScanSource;
 import dev.javelin.spark.internal.version.TableRef;
 import dev.javelin.spark.testing.SqlTest;
@@ -13,6 +14,7 @@ import dev.javelin.spark.testing.StandIn;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.spark.TaskContext;
+import org.apache.spark.TaskContextImpl;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -72,6 +74,27 @@ class SparkRunnerTest extends SqlTest {
     assertThat(new SparkRunner(table.location()).run(table.log().io(), "A job", List.of(task)))
         .containsExactly("true");
     assertThat(spark.sparkContext().getLocalProperty(key)).isNull();
+  }
+
+  @Test
+  void aKilledTaskRemovesTheFilesThatItFinished() {
+    TableRef table = TableRef.of(root.resolve("t.lance").toString());
+    Task<String> task =
+        io -> {
+          TaskContextImpl context = (TaskContextImpl) TaskContext.get();
+          String name = "attempt" + context.attemptNumber();
+          try (WritableFile file = io.store().create("data/" + name)) {
+            file.finish();
+          }
+          if (context.attemptNumber() == 0) {
+            context.markInterrupted("A test");
+          }
+          return name;
+        };
+
+    assertThat(new SparkRunner(table.location()).run(table.log().io(), "A job", List.of(task)))
+        .containsExactly("attempt1");
+    assertThat(table.log().store().children("data")).containsExactly("attempt1");
   }
 
   private static long rowsPlanned(ScanSource source) {

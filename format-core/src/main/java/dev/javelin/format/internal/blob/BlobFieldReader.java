@@ -179,6 +179,9 @@ final class BlobFieldReader implements FieldReader {
       return new BlobLoader.Value(NO_HEAD, null);
     }
     Descriptor descriptor = Descriptors.get((StructColumn) descriptors, row);
+    if (BlobViews.wantsDescriptors(blob)) {
+      return new BlobLoader.Value(BlobViews.encode(descriptor), null);
+    }
     if (!BlobReferences.isMarked(blob)) {
       return new BlobLoader.Value(NO_HEAD, files.locate(descriptor));
     }

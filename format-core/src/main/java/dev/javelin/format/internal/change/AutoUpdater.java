@@ -3,22 +3,31 @@ package dev.javelin.format.internal.change;
 import dev.javelin.format.internal.column.Batch;
 import dev.javelin.format.internal.commit.FragmentChange;
 import dev.javelin.format.internal.manifest.Fragment;
+import dev.javelin.format.internal.manifest.VersionSequence;
 import dev.javelin.format.internal.scan.StoredRows;
 import java.util.Arrays;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Chooses between moving rows and rewriting columns. Both write the new values. Beyond those, a
  * move writes the other columns of the updated rows, and a rewrite the assigned columns of the
- * other rows.
+ * other rows. With stable row ids, a rewrite also leaves a run of row versions in the manifest for
+ * each stretch of updated rows and each gap, which every later commit writes and every query reads.
  *
  * <p>Updates are held back until the share of updated rows is known or, if they outgrow the buffer,
  * estimated from the part of the fragment that they span.
  */
 final class AutoUpdater implements FragmentUpdater {
   private static final long BUFFER_BYTES = 8 << 20;
+
+  /** How many bytes of a data file, which is written once, a byte of the manifest is worth. */
+  private static final int MANIFEST_WEIGHT = 64;
+
+  /** So few runs cost about as much as the entry of a fragment of moved rows. */
+  private static final int FREE_RUNS = 64;
 
   private final UpdateContext context;
   private final Fragment fragment;
@@ -90,7 +99,20 @@ final class AutoUpdater implements FragmentUpdater {
     try (StoredRows stored = context.storedRows(fragment, context.assigned())) {
       long assigned = stored.storedBytes(context.assigned());
       long others = stored.storedBytes(context.read().schema()) - assigned;
-      return updatedShare * others <= (1 - updatedShare) * assigned;
+      return updatedShare * others
+          <= (1 - updatedShare) * assigned + MANIFEST_WEIGHT * versionBytes(updatedShare);
     }
+  }
+
+  private double versionBytes(double updatedShare) {
+    if (held == null || !fragment.hasRowIds()) {
+      return 0;
+    }
+    long stretches =
+        IntStream.range(0, held.rowCount())
+            .filter(i -> i == 0 || heldRows[i] != heldRows[i - 1] + 1)
+            .count();
+    double runs = 2.0 * stretches * updatedShare * fragment.physicalRows() / held.rowCount();
+    return Math.max(0, runs - FREE_RUNS) * VersionSequence.BYTES_PER_RUN;
   }
 }

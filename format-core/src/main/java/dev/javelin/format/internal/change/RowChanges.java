@@ -6,6 +6,7 @@ import dev.javelin.format.internal.commit.Committer;
 import dev.javelin.format.internal.commit.FragmentChange;
 import dev.javelin.format.internal.manifest.Fragment;
 import dev.javelin.format.internal.manifest.Manifest;
+import dev.javelin.format.internal.manifest.Transaction;
 import dev.javelin.format.storage.ObjectStore;
 import java.io.Serializable;
 import java.util.EnumMap;
@@ -39,12 +40,12 @@ public record RowChanges(
   }
 
   /**
-   * Makes one commit, or none if nothing changed. The files are removed if it is certain to have
-   * failed.
+   * Makes one commit, or none if nothing changed and there is no mark to store. The files are
+   * removed if it is certain to have failed.
    */
   public Optional<Manifest> commit(Committer committer, ObjectStore store) {
-    if (changes.isEmpty() && newFragments.isEmpty()) {
-      return Optional.empty();
+    if (changes.isEmpty() && newFragments.isEmpty() && !committer.altersSchema()) {
+      return committer.commitMark();
     }
     Manifest committed =
         committer.commit(new ChangeRows(changes, newFragments), () -> abandon(store));
@@ -52,6 +53,12 @@ public record RowChanges(
         .filter(c -> c.onlyRewritesColumns() && committed.findFragment(c.fragmentId()) == null)
         .forEach(unused -> unused.abandon(store));
     return Optional.of(committed);
+  }
+
+  /** What the commit of a statement, such as {@code DELETE}, records of these changes. */
+  public Map<String, String> recordOf(String statement) {
+    long updated = updatedRows.values().stream().mapToLong(Long::longValue).sum();
+    return Transaction.ofStatement(statement, insertedRows, updated, deletedRows);
   }
 
   /** Removes the files. Only for changes that are certain not to have been committed. */

@@ -104,6 +104,12 @@ public final class BinaryColumn extends Column {
     }
   }
 
+  /** Clears the column, and gives up the array of its values. */
+  public void clearAndRelease() {
+    clear();
+    data = new byte[0];
+  }
+
   /** Replaces keys by their values. */
   public void flatten() {
     BinaryColumn values = dictionary;

@@ -3,8 +3,10 @@ package dev.javelin.format.internal.commit;
 import dev.javelin.format.internal.manifest.DataFile;
 import dev.javelin.format.internal.manifest.DeletionFile;
 import dev.javelin.format.internal.manifest.Fragment;
+import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.manifest.Overlay;
 import dev.javelin.format.internal.schema.Field;
+import dev.javelin.format.internal.schema.Schema;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -68,6 +70,7 @@ public record ChangeRows(List<FragmentChange> changes, List<Fragment> newFragmen
     Set<Integer> fields = columnsOf(rival, change);
     return rival
         .assigned(id, fields)
+        .or(() -> rival.assigned(id, checkedWith(rival.read(), fields)))
         .or(
             () ->
                 Rival.when(
@@ -80,6 +83,12 @@ public record ChangeRows(List<FragmentChange> changes, List<Fragment> newFragmen
                     !rival.newIndexes().isEmpty()
                         && IndexCoverage.needsMove(rival.after(), id, fields),
                     "indexed a column that it rewrites"));
+  }
+
+  /** Two rewrites of different columns may each obey a rule that their sum breaks. */
+  private static Set<Integer> checkedWith(Manifest read, Set<Integer> fields) {
+    List<Field> assigned = read.schema().select(fields::contains).fields();
+    return new Schema(Rules.of(read).touching(assigned).columns()).ids();
   }
 
   /** Every field that the rewritten columns had when they were read, or have since gained. */

@@ -10,6 +10,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * limit, since every lost race is another writer's progress.
  */
 public final class Committer {
+  private static final System.Logger LOG = System.getLogger(Committer.class.getName());
   private static final long FIRST_PAUSE_NANOS = 2_000_000;
   private static final int MAX_DOUBLINGS = 5;
   private static final long LONGEST_PAUSE_NANOS = 2_000_000_000;
@@ -39,13 +41,36 @@ public final class Committer {
   private final Map<String, String> properties = new TreeMap<>();
   private final Map<String, @Nullable String> config = new TreeMap<>();
   private final List<Premise> premises = new ArrayList<>();
+  private @Nullable Operation alteration;
   private Predicate<Manifest> alreadyDone = manifest -> false;
+  private boolean overDamage;
+  private CommitLabel label = CommitLabel.NONE;
 
   /** For operations planned on version {@code read}, which is null if there was no table. */
   public Committer(TableLog log, @Nullable Manifest read) {
     this.log = log;
     this.read = read;
     properties.putAll(log.commitProperties());
+    if (read != null && read.isPreview() && onlyAddsFields(read)) {
+      alteration = new Project(read.schema());
+    }
+  }
+
+  /** For a {@link Manifest#withSchema preview} with wider columns: the change that it shows. */
+  public Committer after(Widen widening) {
+    alteration = widening;
+    return this;
+  }
+
+  /** Says that the version read stands in for the latest, whose manifest is damaged. */
+  Committer overDamage() {
+    overDamage = true;
+    return this;
+  }
+
+  /** Whether the commit changes the schema, even if its operation does nothing. */
+  public boolean altersSchema() {
+    return alteration != null;
   }
 
   /** Adds entries to the record of the commit. */
@@ -58,6 +83,22 @@ public final class Committer {
   public Committer config(Map<String, ? extends @Nullable String> changes) {
     config.putAll(changes);
     return this;
+  }
+
+  /**
+   * Records a user's label. If the table has its mark already, {@link #commit} removes the caller's
+   * files, and returns a version that has it.
+   */
+  public Committer labelled(CommitLabel given) {
+    label = given;
+    return properties(given.properties()).config(given.config());
+  }
+
+  /** For a write that turns out to change nothing, and must not change anything when repeated. */
+  public Optional<Manifest> commitMark() {
+    return label.mark() == null
+        ? Optional.empty()
+        : Optional.of(commit(new UpdateConfig(MapChanges.of(label.config()))));
   }
 
   /**
@@ -95,18 +136,19 @@ public final class Committer {
    */
   public Manifest commit(Operation operation, Runnable undo) {
     CommitFiles files = new CommitFiles(log.store());
-    try {
-      return commitPinned(operation, files);
-    } catch (CommitUnknownException e) {
-      throw e;
-    } catch (RuntimeException e) {
-      files.removeAll();
-      undo.run();
-      throw e;
-    }
+    Runnable discard =
+        () -> {
+          files.removeAll();
+          undo.run();
+        };
+    return Undo.onFailure(() -> commitPinned(operation, files, discard), discard);
   }
 
-  private Manifest commitPinned(Operation operation, CommitFiles files) {
+  private Manifest commitPinned(Operation operation, CommitFiles files, Runnable discard) {
+    // The caller may have skipped its work, so this holds even if the mark has gone since.
+    if (read != null && label.isRepeatIn(read)) {
+      return skip(read.stored(), discard);
+    }
     if (read != null) {
       read.checkWritable();
     }
@@ -115,11 +157,12 @@ public final class Committer {
       if (operation instanceof Restore) {
         CleanupRecord.checkStays(log, needed);
       }
-      return commit(operation, pin, files);
+      return commit(operation, pin, files, discard);
     }
   }
 
-  private Manifest commit(Operation operation, VersionPin pin, CommitFiles files) {
+  private Manifest commit(
+      Operation operation, VersionPin pin, CommitFiles files, Runnable discard) {
     String uuid = UUID.randomUUID().toString();
     Manifest checked = oldestRead();
     long listedNanos = 0;
@@ -127,16 +170,19 @@ public final class Committer {
     for (int attempt = 0; ; attempt++) {
       pause(attempt, putNanos);
       pin.renew();
-      boolean mayStep = attempt > 0 && System.nanoTime() - listedNanos < LISTING_LIFE_NANOS;
+      boolean mayStep =
+          attempt > 0 && !overDamage && System.nanoTime() - listedNanos < LISTING_LIFE_NANOS;
       Manifest base = mayStep && checked != null ? stepToLatest(operation, checked) : null;
       boolean stepped = base != null;
       if (!stepped) {
         listedNanos = System.nanoTime();
-        base = log.findLatest();
+        base = overDamage ? standIn(operation) : log.findLatest();
       }
       if (base != null) {
         base.checkWritable();
-        if (alreadyDone.test(base)) {
+        if (label.isRepeatIn(base)) {
+          return skip(base, discard);
+        } else if (alreadyDone.test(base)) {
           files.removeAll();
           return base;
         }
@@ -162,6 +208,24 @@ public final class Committer {
     }
   }
 
+  private @Nullable Manifest standIn(Operation operation) {
+    List<Long> versions = log.versions();
+    if (versions.isEmpty() || versions.get(versions.size() - 1) != versionOf(read)) {
+      throw conflict(operation, "another writer has changed the damaged table");
+    }
+    return read;
+  }
+
+  private Manifest skip(Manifest marked, Runnable discard) {
+    discard.run();
+    LOG.log(
+        System.Logger.Level.WARNING,
+        "{0} has {1} or a later one, so this write is skipped.",
+        log.location(),
+        label.mark());
+    return marked;
+  }
+
   /**
    * After a lost race, reads and checks version after version until one is missing. That costs less
    * than a listing, and leaves others less time to get ahead. The pin keeps cleanup from making a
@@ -185,15 +249,39 @@ public final class Committer {
     if (base != null && !isUpkeep(operation)) {
       WriteAheadLog.checkWritable(log, base);
     }
-    Draft draft = new Draft(log, read, base, versionOf(base) + 1, files);
-    operation.applyTo(draft);
+    Draft draft;
+    if (read != null && read.isPreview()) {
+      Operation first = Objects.requireNonNull(alteration, "Nothing has written the wider columns");
+      draft = Draft.evolving(log, read, Objects.requireNonNull(base), files, first, operation);
+    } else {
+      draft = new Draft(log, read, base, versionOf(base) + 1, files);
+      operation.applyTo(draft);
+    }
     Map<String, String> stored = draft.manifest().config();
     draft.manifest().config(MapChanges.of(config).inAnyCase(stored).applyTo(stored));
+    Optional<String> outdated = RuleGuard.conflictOf(operation, base, draft);
+    if (outdated.isPresent()) {
+      throw conflict(operation, outdated.get());
+    }
     draft.transaction().putAllProperties(properties);
     if (operation instanceof Append && !premises.isEmpty()) {
       draft.transaction().putProperties(Rival.READ_TABLE, "true");
     }
     return draft.finish(uuid);
+  }
+
+  private static boolean onlyAddsFields(Manifest preview) {
+    return preview
+        .stored()
+        .schema()
+        .flatten()
+        .allMatch(
+            old ->
+                preview
+                    .schema()
+                    .byId(old.id())
+                    .filter(f -> f.type().equals(old.type()))
+                    .isPresent());
   }
 
   /** Whether an operation leaves the table's rows and columns as they are. */
@@ -260,13 +348,18 @@ public final class Committer {
         premises.stream().filter(premise -> premise.version().version() < version).toList();
     // An overwrite sets the columns too, so one that is made from the table has read those.
     boolean readSchema = operation instanceof Overwrite && !older.isEmpty();
-    return (version > versionOf(read) ? operation.conflictWith(rival) : Optional.<String>empty())
+    List<Operation> steps =
+        alteration == null ? List.of(operation) : List.of(alteration, operation);
+    return Rival.first(
+            version > versionOf(read) ? steps : List.<Operation>of(),
+            step -> step.conflictWith(rival))
         .or(() -> Rival.first(older, premise -> premise.conflictWith(rival)))
         .or(() -> readSchema ? rival.changedSchema() : Optional.empty());
   }
 
   private Stream<Manifest> versionsRead() {
-    return Stream.concat(Stream.ofNullable(read), premises.stream().map(Premise::version));
+    return Stream.concat(Stream.ofNullable(read), premises.stream().map(Premise::version))
+        .map(Manifest::stored);
   }
 
   private @Nullable Manifest oldestRead() {

@@ -158,6 +158,31 @@ public final class Draft {
         : field.children().stream().allMatch(child -> isWhole(child, held));
   }
 
+  /** Has the transaction, whatever it said so far, say that the schema and the data changed. */
+  TransactionProto.Evolution.Builder recordEvolution() {
+    return transaction.getRestoreBuilder().setVersion(manifest.version()).getStandsForBuilder();
+  }
+
+  /** Applies an operation to the base as it is after a change of the schema, as one commit. */
+  static Draft evolving(
+      TableLog log,
+      Manifest read,
+      Manifest base,
+      CommitFiles files,
+      Operation alteration,
+      Operation operation) {
+    Draft first = new Draft(log, read, base, base.version(), files);
+    alteration.applyTo(first);
+    Manifest altered = first.manifest.build(log, new Transaction(first.transaction.build()));
+    if (!altered.schema().equals(read.schema())) {
+      throw new IllegalStateException("The rows were written for another schema");
+    }
+    Draft draft = new Draft(log, read, altered, base.version() + 1, files);
+    operation.applyTo(draft);
+    draft.recordEvolution().mergeFrom(first.recordEvolution().build()).setChangesRows(true);
+    return draft;
+  }
+
   /** Builds the version and writes its transaction file, which leaves only the publishing. */
   Manifest finish(String uuid) {
     transaction.setReadVersion(read == null ? 0 : read.version()).setUuid(uuid);

@@ -5,6 +5,7 @@ import dev.javelin.format.error.TableNotFoundException;
 import dev.javelin.format.internal.manifest.DataFile;
 import dev.javelin.format.internal.manifest.DeletionFile;
 import dev.javelin.format.internal.manifest.Fragment;
+import dev.javelin.format.internal.manifest.Listing;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.manifest.Refs;
 import dev.javelin.format.internal.manifest.TableLayout;
@@ -74,8 +75,15 @@ record Landing(TableLog log, Manifest manifest, @Nullable Manifest base, Version
   }
 
   private Outcome outcome() {
-    List<Long> versions = log.versions();
-    boolean pinned = pin.hasHeld();
+    Listing listed = log.newest();
+    boolean isLatest = listed.latest() == manifest.version();
+    List<Long> versions = isLatest || listed.whole() ? listed.versions() : log.versions();
+    boolean followsBase = isLatest && showsBase(listed);
+    boolean pinned = !followsBase && pin.hasHeld();
+    if (followsBase || (isLatest && pinned)) {
+      log.remember(listed, manifest);
+      return Outcome.LANDED;
+    }
     if (!pinned) { // A drop removes pins.
       Manifest stored = base == null ? null : log.findVersion(base.version());
       if (base != null && stored != null) {
@@ -103,6 +111,15 @@ record Landing(TableLog log, Manifest manifest, @Nullable Manifest base, Version
     return (next == null ? pinned : isFollowedBy(next, versions, pinned))
         ? Outcome.LANDED
         : Outcome.PASSED_OVER;
+  }
+
+  /** Whether the file that the commit was built on is still there, which a drop would end. */
+  private boolean showsBase(Listing listed) {
+    Manifest stored = base == null ? null : log.recall(listed, base.version());
+    return base != null
+        && stored != null
+        && stored.transactionFile().equals(base.transactionFile())
+        && stored.timestamp().equals(base.timestamp());
   }
 
   private List<Long> laterAmong(List<Long> versions) {

@@ -9,6 +9,7 @@ public sealed interface Operation
         Overwrite,
         ChangeRows,
         Project,
+        Widen,
         UpdateConfig,
         CreateIndex,
         ReserveFragments,

@@ -60,6 +60,7 @@ public record Project(Schema schema) implements Operation {
     Set<Integer> ids = schema.ids();
     Schema old = draft.base().schema();
     ComputedColumns.checkAlteration(old, schema);
+    Set<Integer> nullable = idsOf(old.flatten().filter(Field::nullable));
     old.flatten()
         .filter(field -> ids.contains(field.id()))
         .filter(field -> field.children().stream().anyMatch(child -> !ids.contains(child.id())))
@@ -88,7 +89,8 @@ public record Project(Schema schema) implements Operation {
         .transaction()
         .getProjectBuilder()
         .addAllFields(SchemaCodec.fieldsToProto(schema))
-        .setPreservesNullability(true);
+        .setPreservesNullability(
+            schema.flatten().noneMatch(now -> !now.nullable() && nullable.contains(now.id())));
   }
 
   /**

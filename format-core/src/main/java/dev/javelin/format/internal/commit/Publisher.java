@@ -25,6 +25,9 @@ final class Publisher {
       return false;
     }
     confirm.run();
+    if (log.store().listsInOrder()) {
+      return true;
+    }
     try {
       String hint = "{\"version\":" + manifest.version() + "}";
       log.store().put(TableLayout.VERSION_HINT, hint.getBytes(StandardCharsets.UTF_8));

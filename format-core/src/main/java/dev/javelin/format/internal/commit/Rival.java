@@ -101,6 +101,9 @@ public final class Rival {
     if (isCleanedUp()) {
       return Optional.of("follows versions that cleanup removed before they could be checked");
     }
+    if (transaction != null && transaction.widens()) {
+      return Optional.of("widened a column, or added one with a default");
+    }
     return switch (kind()) {
       case OVERWRITE, CLONE ->
           Optional.of(before == null ? "created the table" : "overwrote the table");

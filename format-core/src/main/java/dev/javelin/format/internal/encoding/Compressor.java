@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * General-purpose compression of one buffer: its plain length (4 bytes for lz4, 8 for zstd), then
- * an lz4 block or a zstd frame.
+ * an lz4 block or zstd frames.
  */
 public final class Compressor implements AutoCloseable {
   /** A scheme with its level, which lz4 ignores. */
@@ -16,16 +16,43 @@ public final class Compressor implements AutoCloseable {
     public static final Method LZ4 = new Method(CompressionScheme.COMPRESSION_ALGORITHM_LZ4, 0);
     public static final Method ZSTD = new Method(CompressionScheme.COMPRESSION_ALGORITHM_ZSTD, 3);
 
+    /** For numbers, where the gain is from entropy coding and higher levels add nothing. */
+    public static final Method FAST_ZSTD = new Method(ZSTD.scheme(), 1);
+
     public boolean isZstd() {
       return scheme == CompressionScheme.COMPRESSION_ALGORITHM_ZSTD;
     }
   }
 
+  private static final int[] ONE_PART = {};
+  private static final int MIN_FRAME_BYTES = 256;
+
   private @Nullable ZstdCompressCtx zstd;
 
   /** Appends the compressed form of a range that is not part of {@code out}. */
   public void compress(Method method, byte[] in, int offset, int length, ByteSink out) {
+    compress(method, in, offset, length, ONE_PART, out);
+  }
+
+  /**
+   * Compresses a range whose content changes in kind after each of the {@code parts}' lengths. Each
+   * part that is not tiny ends a zstd frame, and so has an entropy table of its own.
+   */
+  public void compress(
+      Method method, byte[] in, int offset, int length, int[] parts, ByteSink out) {
     out.putWord(length, method.isZstd() ? 8 : 4);
+    int done = 0;
+    for (int part : parts) {
+      if (!method.isZstd() || part < MIN_FRAME_BYTES || done + part == length) {
+        break;
+      }
+      append(method, in, offset + done, part, out);
+      done += part;
+    }
+    append(method, in, offset + done, length - done, out);
+  }
+
+  private void append(Method method, byte[] in, int offset, int length, ByteSink out) {
     // Above the worst case of both libraries.
     byte[] array = out.reserve(length + length / 128 + 128L);
     int room = array.length - out.size();

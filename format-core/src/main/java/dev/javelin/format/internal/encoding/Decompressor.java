@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * Undoes general compression. Holds a native zstd context once it has needed one.
  *
  * <p>An lz4 buffer is a 32-bit decoded length and one block. A zstd buffer is a 64-bit decoded
- * length and one frame; early writers left the length out.
+ * length and one or more frames; early writers left the length out.
  */
 public final class Decompressor implements AutoCloseable {
   private static final int ZSTD_MAGIC = 0xFD2FB528;

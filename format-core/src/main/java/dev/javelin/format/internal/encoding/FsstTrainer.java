@@ -5,6 +5,7 @@ import static dev.javelin.format.internal.encoding.FsstTable.LENGTH_SHIFT;
 
 import dev.javelin.format.internal.util.LittleEndian;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Picks FSST symbols from a sample. Each round parses the sample with the symbols so far, and keeps
@@ -20,11 +21,15 @@ public final class FsstTrainer {
   /** A token is a symbol's code, or 256 plus an escaped byte. */
   private static final int TOKENS = 512;
 
+  /** Symbols suit values whose ratio of sizes is within this share of the one they had at first. */
+  private static final double MAX_DRIFT = 0.05;
+
   private final FsstTable table = new FsstTable();
   private final FsstEncoder encoder = new FsstEncoder(table);
   private final byte[] sample = new byte[MAX_SAMPLE + PIECE + MAX_PIECES + 8];
   private final int[] pieceStarts = new int[MAX_PIECES + 1];
   private int pieces;
+  private double firstRatio;
   private byte separator;
 
   private final int[] tokenCounts = new int[TOKENS];
@@ -37,9 +42,37 @@ public final class FsstTrainer {
     return encoder;
   }
 
+  /** The symbols that the last {@link #reuseOrTrain} left in the encoder. */
+  public FsstSymbols symbols() {
+    return new FsstSymbols(table, firstRatio);
+  }
+
+  /** As {@link #train}, but keeps known symbols if they do on these values as they did before. */
+  public double reuseOrTrain(
+      @Nullable FsstSymbols known, byte[] in, int[] offsets, int from, int count) {
+    if (known != null) {
+      known.copyTo(table);
+      firstRatio = known.ratio;
+      double ratio = ratioOfOtherSample(in, offsets, from, count);
+      if (Math.abs(ratio - firstRatio) <= firstRatio * MAX_DRIFT) {
+        return ratio;
+      }
+    }
+    double ratio = train(in, offsets, from, count);
+    firstRatio = ratioOfOtherSample(in, offsets, from, count);
+    return ratio;
+  }
+
+  /** Symbols do better on their own sample than on the rest, so this one lies between its parts. */
+  private double ratioOfOtherSample(byte[] in, int[] offsets, int from, int count) {
+    drawSample(in, offsets, from, count, 0.5);
+    endPiecesWith(table.separator());
+    return parse(1, false);
+  }
+
   /** Trains on values that are not all empty, and returns their expected ratio of sizes. */
   public double train(byte[] in, int[] offsets, int from, int count) {
-    drawSample(in, offsets, from, count);
+    drawSample(in, offsets, from, count, 0);
     separatePieces();
     table.clear(separator);
     table.index();
@@ -56,7 +89,7 @@ public final class FsstTrainer {
     return parse(2, false);
   }
 
-  private void drawSample(byte[] in, int[] offsets, int from, int count) {
+  private void drawSample(byte[] in, int[] offsets, int from, int count, double shift) {
     int base = offsets[from];
     int total = offsets[from + count] - base;
     int target = Math.min(total, Math.max(MIN_SAMPLE, Math.min(MAX_SAMPLE, total / 64)));
@@ -64,7 +97,7 @@ public final class FsstTrainer {
     int size = 0;
     pieces = 0;
     for (int window = 0; window < windows; window++) {
-      int at = base + (int) ((long) total * window / windows);
+      int at = base + (int) (total * (window + shift) / windows);
       int found = Arrays.binarySearch(offsets, from, from + count, at);
       int value = found >= 0 ? found : -found - 2;
       if (at - offsets[value] < PIECE / 2) {
@@ -95,7 +128,11 @@ public final class FsstTrainer {
     for (int value = 0; value < counts.length; value++) {
       rarest = counts[value] < counts[rarest] ? value : rarest;
     }
-    separator = (byte) rarest;
+    endPiecesWith((byte) rarest);
+  }
+
+  private void endPiecesWith(byte end) {
+    separator = end;
     for (int piece = 1; piece <= pieces; piece++) {
       sample[pieceStarts[piece] - 1] = separator;
     }

@@ -14,10 +14,14 @@ import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.Kind;
 import dev.javelin.format.internal.schema.LogicalType;
 import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.format.internal.schema.Unit;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Plans the rows that a range of commits changed, in the columns of the range's last version. */
@@ -26,6 +30,11 @@ public final class ChangeFeed {
       Field.of("_change_type", LogicalType.of(Kind.STRING)).withNullable(false);
   public static final Field COMMIT_VERSION =
       Field.of("_commit_version", LogicalType.of(Kind.INT64)).withNullable(false);
+
+  /** Given only to a reader that names it. */
+  public static final Field COMMIT_TIMESTAMP =
+      Field.of("_commit_timestamp", LogicalType.timestamp(Unit.MICROSECOND, "UTC"))
+          .withNullable(false);
 
   private final TableLog log;
   private final long from;
@@ -43,7 +52,45 @@ public final class ChangeFeed {
     this.last = last;
   }
 
-  /** What a {@link ChangeReader} returns. Any column may be null in rows older than it. */
+  /**
+   * The version after which come the commits up to {@code last} that are later than a time; 0 if
+   * all are. Times count to the microsecond, as in {@link #COMMIT_TIMESTAMP}.
+   */
+  public static long versionAt(TableLog log, Instant given, Manifest last) {
+    Instant time = given.truncatedTo(ChronoUnit.MICROS).plusNanos(999);
+    if (!last.timestamp().isAfter(time)) {
+      return last.version();
+    }
+    log.latest(); // Refuses a missing table.
+    Manifest oldest = log.version(log.versions().get(0));
+    if (!oldest.timestamp().isAfter(time)) {
+      return Math.min(log.asOf(time).version(), last.version());
+    }
+    if (oldest.version() > 1) {
+      throw new HistoryGoneException(
+          ("The changes of %s since %s cannot be told, because the versions before %s were cleaned"
+                  + " up or are not on this branch. Start from that time or later.")
+              .formatted(log.location(), given, oldest.timestamp()));
+    }
+    return 0;
+  }
+
+  /** Like {@link #resultSchema(Schema)}, and then these metadata columns. */
+  public static Schema resultSchema(Schema projection, List<Field> metadata) {
+    List<String> names = metadata.stream().map(Field::name).toList();
+    List<Field> stored =
+        projection.fields().stream().filter(field -> !names.contains(field.name())).toList();
+    Schema usual = resultSchema(projection.withFields(stored));
+    return usual.withFields(Stream.concat(usual.fields().stream(), metadata.stream()).toList());
+  }
+
+  /** What the tasks for such a result read from the table. */
+  public static Schema scanned(Schema projection, List<Field> metadata) {
+    Stream<Field> ofRows = metadata.stream().filter(field -> !field.equals(COMMIT_TIMESTAMP));
+    return projection.withFields(Stream.concat(projection.fields().stream(), ofRows).toList());
+  }
+
+  /** The usual columns of a {@link ChangeReader}. Any may be null in rows older than it. */
   public static Schema resultSchema(Schema projection) {
     List<Field> fields = new ArrayList<>();
     projection.fields().forEach(field -> fields.add(nullable(field)));
@@ -59,7 +106,8 @@ public final class ChangeFeed {
     for (Manifest after = last; after != null && after.version() > from; ) {
       Manifest before = after.version() == 1 ? null : previous(after);
       CommitDiff diff = new CommitDiff(log, before, after);
-      FieldLineage earlier = before == null ? lineage : lineage.before(before, after, diff.kind());
+      FieldLineage earlier =
+          before == null ? lineage : lineage.before(before, after, log.transaction(after));
       Side old = new Side(log, before == null ? after : before, earlier, spec);
       commits.addFirst(tasks(diff, old, new Side(log, after, lineage, spec), splitBytes));
       after = before;
@@ -81,12 +129,13 @@ public final class ChangeFeed {
 
   static List<ChangeTask> tasks(CommitDiff diff, Side old, Side now, long splitBytes) {
     long version = now.manifest.version();
+    Instant time = now.manifest.timestamp();
     List<ChangeTask> tasks = new ArrayList<>();
     for (ChangeType type : ChangeType.values()) {
       if (!diff.rows(type).isEmpty()) {
         for (ScanTask scan :
             (type.isOld() ? old : now).planner().split(diff.rows(type), splitBytes)) {
-          tasks.add(new ChangeTask(version, List.of(new Part(type, scan)), List.of()));
+          tasks.add(new ChangeTask(version, time, List.of(new Part(type, scan)), List.of()));
         }
       }
     }
@@ -96,11 +145,12 @@ public final class ChangeFeed {
       tasks.add(
           new ChangeTask(
               version,
+              time,
               List.of(
                   new Part(diff.imageType(true), old.planner().task(was)),
                   new Part(diff.imageType(false), now.planner().task(is))),
               List.of(
-                  old.planner(rewritten.columns()).task(was),
+                  old.planner(diff.columnsIn(old.manifest, rewritten)).task(was),
                   now.planner(rewritten.columns()).task(is))));
     }
     return tasks;

@@ -1,9 +1,9 @@
 package dev.javelin.format.internal.feed;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.javelin.format.internal.column.Batch;
-import dev.javelin.format.internal.column.BatchSource;
 import dev.javelin.format.internal.column.BinaryColumn;
 import dev.javelin.format.internal.column.Column;
 import dev.javelin.format.internal.column.Columns;
@@ -12,8 +12,11 @@ import dev.javelin.format.internal.feed.ChangeTask.Part;
 import dev.javelin.format.internal.scan.FragmentRows;
 import dev.javelin.format.internal.scan.ScanReader;
 import dev.javelin.format.internal.scan.ScanTask;
+import dev.javelin.format.internal.scan.ScannedRows;
+import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.format.internal.task.TaskIo;
+import java.time.temporal.ChronoField;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -23,20 +26,22 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.IntIterator;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Reads change tasks in order: the projected columns, then the change type and commit version. */
-public final class ChangeReader implements BatchSource {
+/** Reads change tasks in order, and adds to their rows what their commits say. */
+public final class ChangeReader implements ScannedRows {
   private final TaskIo io;
   private final Iterator<ChangeTask> tasks;
   private final Deque<Part> parts = new ArrayDeque<>();
   private final Batch batch;
   private long version;
+  private long micros;
   private byte[] type = {};
   private @Nullable ScanReader rows;
 
-  public ChangeReader(TaskIo io, Schema projection, List<ChangeTask> tasks) {
+  /** {@code result} is a {@link ChangeFeed#resultSchema} of the columns that the tasks read. */
+  public ChangeReader(TaskIo io, Schema result, List<ChangeTask> tasks) {
     this.io = io;
     this.tasks = tasks.iterator();
-    batch = new Batch(ChangeFeed.resultSchema(projection));
+    batch = new Batch(result);
   }
 
   @Override
@@ -68,6 +73,11 @@ public final class ChangeReader implements BatchSource {
   }
 
   @Override
+  public Origin origin() {
+    return requireNonNull(rows).origin();
+  }
+
+  @Override
   public void close() {
     if (rows != null) {
       rows.close();
@@ -78,19 +88,35 @@ public final class ChangeReader implements BatchSource {
   private void fill(Batch changed) {
     batch.clear();
     int count = changed.rowCount();
-    int width = changed.columns().size();
-    for (int i = 0; i < width; i++) {
-      batch.column(i).append(changed.column(i), 0, count);
-    }
-    for (int row = 0; row < count; row++) {
-      ((BinaryColumn) batch.column(width)).appendValue(type);
-      ((FixedColumn) batch.column(width + 1)).appendLong(version);
+    Iterator<Column> scanned = changed.columns().iterator();
+    for (int i = 0; i < batch.columns().size(); i++) {
+      Field field = batch.schema().field(i);
+      Column column = batch.column(i);
+      if (field.equals(ChangeFeed.CHANGE_TYPE)) {
+        for (int row = 0; row < count; row++) {
+          ((BinaryColumn) column).appendValue(type);
+        }
+      } else if (field.equals(ChangeFeed.COMMIT_VERSION)) {
+        repeat(version, count, (FixedColumn) column);
+      } else if (field.equals(ChangeFeed.COMMIT_TIMESTAMP)) {
+        repeat(micros, count, (FixedColumn) column);
+      } else {
+        column.append(scanned.next(), 0, count);
+      }
     }
     batch.setRowCount(count);
   }
 
+  private static void repeat(long value, int count, FixedColumn column) {
+    for (int row = 0; row < count; row++) {
+      column.appendLong(value);
+    }
+  }
+
   private void start(ChangeTask task) {
     version = task.version();
+    micros =
+        task.time().getEpochSecond() * 1_000_000 + task.time().get(ChronoField.MICRO_OF_SECOND);
     if (task.compared().isEmpty()) {
       parts.addAll(task.parts());
       return;

@@ -42,11 +42,19 @@ public final class ChangeStream {
 
   /** The spec's projection is of version {@code origin}. Its predicate and limit are not used. */
   public ChangeStream(TableLog log, Manifest origin, ScanSpec spec, OnChange onChange) {
+    this(log, origin, spec, onChange, onChange == OnChange.EMIT);
+  }
+
+  /**
+   * @param allNullable whether the reader takes a null in any column, even in a required one
+   */
+  public ChangeStream(
+      TableLog log, Manifest origin, ScanSpec spec, OnChange onChange, boolean allNullable) {
     this.log = log;
     this.spec = spec;
     this.onChange = onChange;
     history = new StreamHistory(log);
-    columns = new StreamColumns(log, origin, spec.projection(), onChange == OnChange.EMIT);
+    columns = new StreamColumns(log, origin, spec.projection(), allNullable);
   }
 
   /** The table's latest version. It fails if the position is not one of this table. */
@@ -184,7 +192,7 @@ public final class ChangeStream {
       return false;
     }
     throw new InvalidInputException(
-        ("The stream follows appends, but version %d of %s (%s) %s rows. Restart it with %s=true to"
+        ("This read follows appends, but version %d of %s (%s) %s rows. Restart it with %s=true to"
                 + " pass over such commits, or with readChangeFeed=true to receive their changes.")
             .formatted(
                 commit.after().version(),

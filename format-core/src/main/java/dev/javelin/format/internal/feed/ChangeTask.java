@@ -2,6 +2,7 @@ package dev.javelin.format.internal.feed;
 
 import dev.javelin.format.internal.scan.ScanTask;
 import java.io.Serializable;
+import java.time.Instant;
 import java.util.List;
 
 /**
@@ -10,7 +11,7 @@ import java.util.List;
  * @param compared empty, or scans of the same rows before and after; then the parts are narrowed to
  *     the rows that differ between the two
  */
-public record ChangeTask(long version, List<Part> parts, List<ScanTask> compared)
+public record ChangeTask(long version, Instant time, List<Part> parts, List<ScanTask> compared)
     implements Serializable {
   public record Part(ChangeType type, ScanTask rows) implements Serializable {}
 

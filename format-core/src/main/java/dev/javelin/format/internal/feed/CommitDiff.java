@@ -1,5 +1,6 @@
 package dev.javelin.format.internal.feed;
 
+import dev.javelin.format.internal.commit.FastForward;
 import dev.javelin.format.internal.manifest.DataFile;
 import dev.javelin.format.internal.manifest.Deletions;
 import dev.javelin.format.internal.manifest.Fragment;
@@ -22,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -34,16 +36,15 @@ final class CommitDiff {
 
   private final TableLog log;
   private final Manifest after;
+  private final Transaction transaction;
   private final Transaction.Kind kind;
+
   private final Map<ChangeType, List<FragmentRows>> changes = new EnumMap<>(ChangeType.class);
   private final List<Rewritten> rewritten = new ArrayList<>();
 
   /** {@code before} is null for the commit that created the table. */
   CommitDiff(TableLog log, @Nullable Manifest before, Manifest after) {
-    this.log = log;
-    this.after = after;
-    Transaction transaction = log.transaction(after);
-    kind = transaction.kind();
+    this(log, after, log.transaction(after));
     if (before == null) {
       after.fragments().forEach(added -> add(ChangeType.INSERT, added, live(after, added)));
     } else if (!transaction.preservesRows()) {
@@ -51,10 +52,11 @@ final class CommitDiff {
     }
   }
 
-  private CommitDiff(TableLog log, Manifest after, Transaction.Kind kind) {
+  private CommitDiff(TableLog log, Manifest after, Transaction transaction) {
     this.log = log;
     this.after = after;
-    this.kind = kind;
+    this.transaction = transaction;
+    kind = transaction.kind();
   }
 
   /** The diff of a commit whose predecessor is gone, if the commit's own record tells it. */
@@ -71,7 +73,7 @@ final class CommitDiff {
     for (var fragment : transaction.proto().getAppend().getFragmentsList()) {
       fragment.getFilesList().forEach(file -> appended.add(file.getPath()));
     }
-    CommitDiff diff = new CommitDiff(log, after, transaction.kind());
+    CommitDiff diff = new CommitDiff(log, after, transaction);
     for (Fragment fragment : after.fragments()) {
       if (fragment.files().stream().map(DataFile::path).anyMatch(appended::contains)) {
         diff.add(ChangeType.INSERT, fragment, diff.live(after, fragment));
@@ -98,7 +100,7 @@ final class CommitDiff {
 
   /** Only the rows from one place in {@link #pieces} up to another. */
   CommitDiff slice(long from, long to) {
-    CommitDiff slice = new CommitDiff(log, after, kind);
+    CommitDiff slice = new CommitDiff(log, after, transaction);
     long passed = 0;
     for (ChangeType type : ChangeType.values()) {
       for (FragmentRows piece : rows(type)) {
@@ -138,6 +140,13 @@ final class CommitDiff {
 
   List<Rewritten> rewritten() {
     return rewritten;
+  }
+
+  /** The columns of some rewritten rows, under the ids that they had before this commit. */
+  Schema columnsIn(Manifest before, Rewritten piece) {
+    return transaction.assignsNewFields()
+        ? new FieldLineage(piece.columns()).before(before, after, transaction).in(before)
+        : piece.columns();
   }
 
   /** Whether every earlier row is still there as it was. */
@@ -202,16 +211,7 @@ final class CommitDiff {
     if (rows.isEmpty() || old.allFiles().equals(now.allFiles())) {
       return;
     }
-    // A field that only one side has belongs to a schema change, which changes no row.
-    Map<Integer, LogicalType> types =
-        after.schema().flatten().collect(Collectors.toMap(Field::id, Field::type));
-    Set<Integer> oldIds =
-        before
-            .schema()
-            .flatten()
-            .filter(field -> field.type().equals(types.get(field.id())))
-            .map(Field::id)
-            .collect(Collectors.toSet());
+    Set<Integer> oldIds = comparedIds(before);
     Set<Integer> baseChanged = new HashSet<>();
     RoaringBitmap overlaid = new RoaringBitmap();
     for (Field leaf : after.schema().flatten().filter(f -> oldIds.contains(f.id())).toList()) {
@@ -243,6 +243,39 @@ final class CommitDiff {
       add(imageType(true), old, updated);
       add(imageType(false), now, updated);
     }
+  }
+
+  /**
+   * A field that only one side has belongs to a schema change, which changes no row. But a MERGE or
+   * a fast-forward may also assign it, and a restore may undo updates together with a widening.
+   */
+  private Set<Integer> comparedIds(Manifest before) {
+    if (transaction.assignsNewFields()) {
+      return after.schema().ids();
+    }
+    Map<Integer, LogicalType> types =
+        after.schema().flatten().collect(Collectors.toMap(Field::id, Field::type));
+    Stream<Field> kept =
+        before.schema().flatten().filter(field -> field.type().equals(types.get(field.id())));
+    boolean restores =
+        kind == Transaction.Kind.RESTORE
+            && !transaction.properties().containsKey(FastForward.PROPERTY);
+    Stream<Field> retyped =
+        after.schema().fields().stream()
+            .filter(column -> restores && hasOtherType(before, column))
+            .flatMap(Field::flatten);
+    return Stream.concat(kept, retyped).map(Field::id).collect(Collectors.toSet());
+  }
+
+  private static boolean hasOtherType(Manifest version, Field column) {
+    return Schema.find(version.schema().fields(), column.name())
+        .filter(other -> other.id() != column.id())
+        .filter(other -> !typesOf(other).equals(typesOf(column)))
+        .isPresent();
+  }
+
+  private static List<LogicalType> typesOf(Field column) {
+    return column.flatten().map(Field::type).toList();
   }
 
   private boolean isLeaf(int fieldId) {

@@ -7,8 +7,11 @@ import dev.javelin.format.internal.scan.MetadataColumn;
 import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.Kind;
 import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.format.internal.schema.WiderTypes;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A projection followed back through history, so that old rows come in today's shape. Ids carry a
@@ -28,13 +31,20 @@ final class FieldLineage {
     return projection;
   }
 
-  /** The same projection one commit earlier. */
-  FieldLineage before(Manifest earlier, Manifest later, Transaction.Kind kind) {
+  /** The same projection one commit earlier, or across a gap in history if that is null. */
+  FieldLineage before(Manifest earlier, Manifest later, @Nullable Transaction commit) {
+    Transaction.Kind kind = commit == null ? Transaction.Kind.UNKNOWN : commit.kind();
     boolean byName =
         kind == Transaction.Kind.OVERWRITE
             || kind == Transaction.Kind.RESTORE
             || kind == Transaction.Kind.UNKNOWN;
-    Step step = new Step(byName, kind != Transaction.Kind.OVERWRITE);
+    // Lance's cast gives a column a new id too, in a merge that does not say so.
+    byName |= kind == Transaction.Kind.MERGE && commit != null && !commit.widens();
+    Step step =
+        new Step(
+            byName,
+            kind != Transaction.Kind.OVERWRITE,
+            commit == null ? Map.of() : commit.twinIds());
     return new FieldLineage(
         projection.withFields(
             step.follow(projection.fields(), later.schema().fields(), earlier.schema().fields())));
@@ -44,7 +54,7 @@ final class FieldLineage {
   Schema in(Manifest manifest) {
     for (Field field : projection.flatten().toList()) {
       Optional<Field> stored = manifest.schema().byId(field.id());
-      if (stored.isPresent() && !stored.get().type().equals(field.type())) {
+      if (stored.isPresent() && !WiderTypes.reads(stored.get().type(), field.type())) {
         throw new SchemaMismatchException(
             field.name(),
             ("Column '%s' was of type %s in version %d and is now %s, so those rows cannot be in one"
@@ -55,7 +65,7 @@ final class FieldLineage {
     return projection;
   }
 
-  private record Step(boolean byName, boolean byId) {
+  private record Step(boolean byName, boolean byId, Map<Integer, Integer> twinIds) {
     List<Field> follow(List<Field> projected, List<Field> later, List<Field> earlier) {
       return projected.stream().map(field -> follow(field, later, earlier, false)).toList();
     }
@@ -81,7 +91,7 @@ final class FieldLineage {
 
     private Optional<Field> match(Field field, List<Field> later, List<Field> earlier) {
       if (!byName) {
-        return withId(earlier, field.id());
+        return withId(earlier, twinIds.getOrDefault(field.id(), field.id()));
       }
       Optional<Field> renamed =
           withId(earlier, field.id())

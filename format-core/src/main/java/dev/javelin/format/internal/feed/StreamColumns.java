@@ -7,7 +7,9 @@ import dev.javelin.format.internal.manifest.TableLog;
 import dev.javelin.format.internal.manifest.Transaction;
 import dev.javelin.format.internal.scan.MetadataColumn;
 import dev.javelin.format.internal.schema.Field;
+import dev.javelin.format.internal.schema.Kind;
 import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.format.internal.schema.WiderTypes;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Objects;
@@ -83,11 +85,11 @@ final class StreamColumns {
     if (to.schema().equals(origin.schema())) {
       return new FieldLineage(projection);
     }
-    Transaction.Kind kind =
+    Transaction commit =
         Math.abs(from.version() - to.version()) > 1
-            ? Transaction.Kind.UNKNOWN
-            : log.transaction(from.version() > to.version() ? from : to).kind();
-    return at(from).before(to, from, kind);
+            ? null
+            : log.transaction(from.version() > to.version() ? from : to);
+    return at(from).before(to, from, commit);
   }
 
   private void check(List<Field> wanted, List<Field> followed, List<Field> stored, Manifest in) {
@@ -100,7 +102,10 @@ final class StreamColumns {
       Field found = stored.stream().filter(other -> other.id() == id).findFirst().orElse(null);
       // A cast gives a column a new id, and must not make its values look absent.
       Field namesake = found == null ? Schema.find(stored, field.name()).orElse(null) : found;
-      if (namesake != null && !namesake.type().equals(field.type())) {
+      if (namesake != null
+          && !(found == null
+              ? namesake.type().equals(field.type())
+              : WiderTypes.reads(found.type(), field.type()))) {
         throw unreadable(field, in, "is of type " + namesake.type() + ", not " + field.type());
       }
       if (found == null && in.version() > origin.version()) {
@@ -109,7 +114,7 @@ final class StreamColumns {
       if (!allNullable && !field.nullable() && (found == null || found.nullable())) {
         throw unreadable(field, in, "may be null, which the stream's schema rules out");
       }
-      if (found != null) {
+      if (found != null && found.kind() != Kind.NULL) {
         check(field.children(), followed.get(i).children(), found.children(), in);
       }
     }

@@ -11,10 +11,12 @@ public final class ByteWindow {
   /** Small enough to be decoded while it is still in the processor's cache. */
   private static final int LOCAL_READ_BYTES = 256 << 10;
 
+  /** What a link moves in the time that one of many requests in flight adds. */
+  static final int REMOTE_GAP_BYTES = 256 << 10;
+
   private static final int REMOTE_READ_BYTES = 4 << 20;
   private static final int MIN_REQUEST_BYTES = 64 << 10;
   private static final int LOCAL_GAP_BYTES = 2 << 10;
-  private static final int REMOTE_GAP_BYTES = 32 << 10;
   private static final int PADDING_BYTES = 64;
 
   private record Request(long start, long end, FutureTask<byte[]> bytes) {}
@@ -87,9 +89,12 @@ public final class ByteWindow {
   /** Starts the first planned reads, if there is an executor. Later ones follow by themselves. */
   public void startPlanned() {
     long share = readAhead.share();
-    long piece = Math.min(REMOTE_READ_BYTES, Math.max(MIN_REQUEST_BYTES, share / 4));
+    long piece = Math.min(REMOTE_READ_BYTES, Math.max(MIN_REQUEST_BYTES, share / 2));
     while (readAhead.isAsynchronous() && !planned.isEmpty() && requestedBytes < share) {
       Extent next = planned.remove();
+      if (input.holds(next)) {
+        continue;
+      }
       long from = next.position();
       long to = Math.min(next.end(), input.alignUp(from + Math.min(piece, share)));
       if (to < next.end()) {

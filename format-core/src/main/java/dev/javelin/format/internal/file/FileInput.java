@@ -20,25 +20,26 @@ import org.jspecify.annotations.Nullable;
  */
 final class FileInput {
   private static final int MAX_READ_BYTES = Integer.MAX_VALUE - 4 * BLOCK_BYTES;
-  private static final int TABLE_PIECE_BYTES = 128 << 10;
+  private static final int REMOTE_PIECE_BYTES = 128 << 10;
   private static final int MAX_EDGE_BLOCKS = 256;
 
   private record TableKey(Footer file, long piece) {}
 
-  private final ReadableFile file;
+  final HeldSpans held;
   private final Footer footer;
   private final ReadCache cache;
 
   /** The bytes that block checksums cover: none in a file without them. */
   private final long covered;
 
-  /** All that comes before the footer's tail, once {@link #preload} has fetched it. */
-  private volatile byte @Nullable [] head;
+  /** How much of the checksums is read at once. A local task reads those of its own rows only. */
+  private final int pieceBytes;
 
   private final Map<Long, byte[]> edgeBlocks = new LinkedHashMap<>();
 
-  FileInput(ReadableFile file, Footer footer, ReadCache cache) {
-    this.file = file;
+  FileInput(ReadableFile file, Footer footer, ReadCache cache, boolean remote) {
+    pieceBytes = remote ? REMOTE_PIECE_BYTES : BLOCK_BYTES;
+    held = new HeldSpans(file);
     this.footer = footer;
     this.cache = cache;
     this.covered = footer.checksums == null ? 0 : footer.checksums.covered();
@@ -48,11 +49,15 @@ final class FileInput {
     return footer.fileSize;
   }
 
-  /** Fetches the rest of a small file in one request. It is verified as it is used. */
-  void preload() {
-    if (head == null && footer.tailStart() > 0) {
-      head = file.read(0, checkedLength(0, footer.tailStart()));
-    }
+  /** Whether reading a range needs no further request. */
+  boolean holds(Extent range) {
+    return held.heldUntil(range.position()) >= Math.min(range.end(), footer.tailStart());
+  }
+
+  /** The whole blocks of a range, as far as they did not come with the footer. */
+  Extent blocksOf(Extent range) {
+    long from = Math.min(alignDown(range.position()), footer.tailStart());
+    return new Extent(from, Math.min(alignUp(range.end()), footer.tailStart()) - from);
   }
 
   long alignDown(long position) {
@@ -117,12 +122,7 @@ final class FileInput {
 
   private void readUnverified(long position, byte[] target, int offset, int length) {
     int stored = (int) Math.max(0, Math.min(length, footer.tailStart() - position));
-    byte[] held = head;
-    if (stored > 0 && held != null) {
-      System.arraycopy(held, (int) position, target, offset, stored);
-    } else if (stored > 0) {
-      file.read(position, target, offset, stored);
-    }
+    held.read(position, target, offset, stored);
     if (stored < length) {
       int from = (int) (position + stored - footer.tailStart());
       System.arraycopy(footer.tail, from, target, offset + stored, length - stored);
@@ -135,9 +135,9 @@ final class FileInput {
     byte[] table = null;
     for (long start = position; start < end; start += BLOCK_BYTES) {
       long entry = start / BLOCK_BYTES * Integer.BYTES;
-      int inPiece = (int) (entry % TABLE_PIECE_BYTES);
+      int inPiece = (int) (entry % pieceBytes);
       if (table == null || inPiece == 0) {
-        table = tablePiece(entry / TABLE_PIECE_BYTES);
+        table = tablePiece(entry / pieceBytes);
       }
       int size = (int) Math.min(BLOCK_BYTES, end - start);
       crc.reset();
@@ -154,9 +154,9 @@ final class FileInput {
         new TableKey(footer, piece),
         byte[].class,
         () -> {
-          long skip = piece * TABLE_PIECE_BYTES;
+          long skip = piece * pieceBytes;
           long rest = ChecksumTrailer.tableBytes(covered) - skip;
-          byte[] bytes = new byte[(int) Math.min(TABLE_PIECE_BYTES, rest)];
+          byte[] bytes = new byte[(int) Math.min(pieceBytes, rest)];
           readUnverified(covered + skip, bytes, 0, bytes.length);
           return bytes;
         },

@@ -24,9 +24,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,14 +37,13 @@ import org.jspecify.annotations.Nullable;
 public final class FileReader implements AutoCloseable {
   private static final int LOCAL_TAIL_BYTES = 8 << 10;
   private static final int REMOTE_TAIL_BYTES = 64 << 10;
-  private static final int SMALL_FILE_BYTES = 4 << 20;
   private static final int PRIVATE_CACHE_BYTES = 16 << 20;
   private static final int VERIFY_STEP_BYTES = 4 << 20;
 
   /** About how much larger a message is on the heap than in the file. */
   private static final int PARSED_FACTOR = 8;
 
-  private record FooterKey(String name, long size, boolean verified) {}
+  private record FooterKey(String identity, String name, long size, boolean verified) {}
 
   private record PartKey(Footer file, Object part) {}
 
@@ -58,20 +57,21 @@ public final class FileReader implements AutoCloseable {
   private final Decompressor decompressor = new Decompressor();
 
   private FileReader(
-      String name, ReadableFile file, long size, boolean remote, ReadSettings settings) {
+      String name, ReadableFile file, long size, ObjectStore store, ReadSettings settings) {
     this.name = name;
     this.file = file;
-    this.remote = remote;
+    remote = store.isRemote();
     cache = settings.cache() == null ? new ReadCache(PRIVATE_CACHE_BYTES) : settings.cache();
-    int guess = remote ? REMOTE_TAIL_BYTES : LOCAL_TAIL_BYTES;
+    boolean small = size > 0 && size <= 2 * REMOTE_TAIL_BYTES;
+    int guess = !remote ? LOCAL_TAIL_BYTES : small ? (int) size : REMOTE_TAIL_BYTES;
     boolean verify = settings.verifyChecksums();
     footer =
         cache.get(
-            new FooterKey(name, size, verify),
+            new FooterKey(store.identity(), name, size, verify),
             Footer.class,
             () -> new Footer(file, name, size > 0 ? size : file.size(), guess, verify),
             loaded -> loaded.tail.length);
-    input = new FileInput(file, footer, cache);
+    input = new FileInput(file, footer, cache, remote);
     readAhead =
         new ReadAhead(input, remote ? settings.executor() : null, settings.readAheadBytes());
   }
@@ -79,12 +79,15 @@ public final class FileReader implements AutoCloseable {
   /** Opens a file of {@code size} bytes, or -1 if that is not known. */
   public static FileReader open(ObjectStore store, String path, long size, ReadSettings settings) {
     String name = store.location() + "/" + path;
-    ReadableFile file = new LazyFile(store, path);
+    ReadableFile file = new LazyFile(store, path, size);
     try {
-      return new FileReader(name, file, size, store.isRemote(), settings);
+      return new FileReader(name, file, size, store, settings);
     } catch (RuntimeException e) {
       file.close();
       throw ReadFailures.explain(e, name, null, false);
+    } catch (Error e) {
+      file.close();
+      throw e;
     }
   }
 
@@ -174,16 +177,11 @@ public final class FileReader implements AutoCloseable {
   }
 
   /**
-   * Says that these columns are about to be read in full. If they are most of a small remote file,
-   * one request for all of it takes the place of one for each column.
+   * Says that some rows of these columns are about to be read, so that a remote file can fetch them
+   * in few requests. Returns the columns that are better scanned than picked from.
    */
-  public void willScan(IntStream columns) {
-    if (remote && size() <= SMALL_FILE_BYTES) {
-      long wanted = named(() -> columns.mapToLong(this::storedBytes).sum());
-      if (wanted > size() / 2) {
-        input.preload();
-      }
-    }
+  public Set<Integer> willRead(List<Integer> columns, ReadPlan.Rows rows) {
+    return remote ? named(() -> ReadPlan.start(this, columns, rows)) : Set.of();
   }
 
   /** What a column's pages take in the file. Format 0.1 does not say, so there it is the mean. */

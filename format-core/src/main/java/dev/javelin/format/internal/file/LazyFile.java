@@ -8,10 +8,12 @@ import org.jspecify.annotations.Nullable;
 final class LazyFile implements ReadableFile {
   private final ObjectStore store;
   private final String path;
+  private final long knownSize;
   private @Nullable ReadableFile file;
   private boolean closed;
 
-  LazyFile(ObjectStore store, String path) {
+  LazyFile(ObjectStore store, String path, long knownSize) {
+    this.knownSize = knownSize;
     this.store = store;
     this.path = path;
   }
@@ -39,7 +41,7 @@ final class LazyFile implements ReadableFile {
       throw new IllegalStateException(path + " is closed.");
     }
     if (file == null) {
-      file = store.open(path);
+      file = knownSize > 0 ? store.open(path, knownSize) : store.open(path);
     }
     return file;
   }

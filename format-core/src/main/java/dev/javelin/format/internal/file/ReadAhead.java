@@ -3,6 +3,7 @@ package dev.javelin.format.internal.file;
 import dev.javelin.format.error.StorageException;
 import java.util.ArrayDeque;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
@@ -45,7 +46,7 @@ public final class ReadAhead {
   /** Starts reading a buffer that {@link #take} will want, if there is room. */
   public void request(Extent buffer) {
     boolean room = requested.isEmpty() || requestedBytes + buffer.size() <= maxBytes;
-    if (executor != null && room && buffer.size() > 0 && !requested.containsKey(buffer)) {
+    if (executor != null && room && !input.holds(buffer) && !requested.containsKey(buffer)) {
       requested.put(buffer, start(() -> input.read(buffer.position(), buffer.size())));
       requestedBytes += buffer.size();
     }
@@ -83,7 +84,22 @@ public final class ReadAhead {
   }
 
   long share() {
-    return Math.max(MIN_SHARE, maxBytes / Math.max(1, windows));
+    return Math.max(MIN_SHARE, (maxBytes - input.held.bytes()) / Math.max(1, windows));
+  }
+
+  /**
+   * Fetches ranges at once and keeps them, unless all that is kept would then exceed a part of the
+   * limit. Returns whether it did.
+   */
+  boolean hold(List<Extent> ranges, double part) {
+    List<Extent> blocks = ranges.stream().map(input::blocksOf).filter(b -> b.size() > 0).toList();
+    List<Extent> missing = input.held.missing(blocks, ByteWindow.REMOTE_GAP_BYTES);
+    long bytes = missing.stream().mapToLong(Extent::size).sum();
+    if (bytes > 0 && (double) (input.held.bytes() + bytes) > (double) maxBytes * part) {
+      return false;
+    }
+    missing.forEach(range -> input.held.fetch(range, this));
+    return true;
   }
 
   FutureTask<byte[]> start(Callable<byte[]> read) {
@@ -107,6 +123,7 @@ public final class ReadAhead {
   void close() {
     closed = true;
     requested.clear();
+    input.held.clear();
     deferred.clear();
   }
 

@@ -29,7 +29,8 @@ public final class ReadCache {
             .build();
   }
 
-  <T> @Nullable T find(Object key, Class<T> type) {
+  /** The value of a key, if it is here. */
+  public <T> @Nullable T find(Object key, Class<T> type) {
     Entry entry = entries.getIfPresent(key);
     return entry == null ? null : type.cast(entry.value());
   }

@@ -1,5 +1,6 @@
 package dev.javelin.format.internal.hadoop;
 
+import com.google.common.base.Throwables;
 import dev.javelin.format.error.UnsupportedFeatureException;
 import java.io.IOException;
 import java.util.Locale;
@@ -65,8 +66,14 @@ enum ExclusiveCreate {
       try {
         HadoopOutput.writeWhole(files.create(path, false), content);
         return true;
-      } catch (FileAlreadyExistsException e) {
-        return false;
+      } catch (IOException e) {
+        // A writer that loses after the connector has looked gets only the status from GCS.
+        if (e instanceof FileAlreadyExistsException
+            || Throwables.getCausalChain(e).stream()
+                .anyMatch(cause -> String.valueOf(cause.getMessage()).startsWith("412 "))) {
+          return false;
+        }
+        throw e;
       }
     }
   };

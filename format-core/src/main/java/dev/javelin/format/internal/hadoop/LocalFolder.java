@@ -88,6 +88,10 @@ final class LocalFolder implements ObjectStore {
     return location;
   }
 
+  StoreSettings settings() {
+    return stores.settings();
+  }
+
   private synchronized LocalStore writing() {
     if (writing == null) {
       OptionalInt umask = stores.umask();

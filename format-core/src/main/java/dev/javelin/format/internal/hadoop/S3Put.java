@@ -1,9 +1,13 @@
 package dev.javelin.format.internal.hadoop;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.net.URI;
+import java.util.List;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
@@ -13,6 +17,7 @@ import org.apache.hadoop.fs.Path;
  */
 final class S3Put {
   private static final String SDK = "software.amazon.awssdk.";
+  private static final String OLD_SDK = "com.amazonaws.";
   private static final String S3A = "org.apache.hadoop.fs.s3a.";
   private static final int PRECONDITION_FAILED = 412;
 
@@ -34,7 +39,10 @@ final class S3Put {
   static boolean ifAbsent(FileSystem files, Path path, byte[] content) throws IOException {
     S3Put sdk = new S3Put(files.getClass().getClassLoader());
     try {
-      return sdk.put(files, path.toUri(), content);
+      return Stream.of(files.getClass().getMethods())
+              .noneMatch(m -> m.getName().equals("getS3AInternals"))
+          ? sdk.putWithOldSdk(files, path.toUri(), content)
+          : sdk.put(files, path.toUri(), content);
     } catch (InvocationTargetException e) {
       throw new IOException(String.valueOf(e.getCause()), e.getCause());
     } catch (ReflectiveOperationException e) {
@@ -95,6 +103,49 @@ final class S3Put {
         .getMethod("overrideConfiguration", headersType)
         .invoke(request, headersBuilder.getMethod("build").invoke(headers));
     return builder.getMethod("build").invoke(request);
+  }
+
+  /** Hadoop 3.3, which Spark 3.5 ships, has the first AWS SDK. */
+  private boolean putWithOldSdk(FileSystem files, URI uri, byte[] content)
+      throws ReflectiveOperationException {
+    Object factory = files.getClass().getMethod("getRequestFactory").invoke(files);
+    Class<?> factoryType = loader.loadClass(S3A + "api.RequestFactory");
+    Class<?> requestType = loader.loadClass(OLD_SDK + "services.s3.model.PutObjectRequest");
+    Method make =
+        Stream.of(factoryType.getMethods())
+            .filter(method -> method.getName().equals("newPutObjectRequest"))
+            .filter(method -> List.of(method.getParameterTypes()).contains(InputStream.class))
+            .findFirst()
+            .orElseThrow(NoSuchMethodException::new);
+    // From Hadoop 3.3.5 on, optional settings come before the stream.
+    Object[] arguments = new Object[make.getParameterCount()];
+    arguments[0] = uri.getPath().substring(1);
+    arguments[1] =
+        factoryType.getMethod("newObjectMetadata", long.class).invoke(factory, content.length);
+    arguments[arguments.length - 1] = new ByteArrayInputStream(content);
+    Object request = make.invoke(factory, arguments);
+    requestType
+        .getMethod("putCustomRequestHeader", String.class, String.class)
+        .invoke(request, "If-None-Match", "*");
+    Object client =
+        files
+            .getClass()
+            .getMethod("getAmazonS3ClientForTesting", String.class)
+            .invoke(files, "Lance commit");
+    try {
+      loader
+          .loadClass(OLD_SDK + "services.s3.AmazonS3")
+          .getMethod("putObject", requestType)
+          .invoke(client, request);
+      return true;
+    } catch (InvocationTargetException e) {
+      Class<?> refusal = loader.loadClass(OLD_SDK + "AmazonServiceException");
+      if (refusal.isInstance(e.getCause())
+          && refusal.getMethod("getStatusCode").invoke(e.getCause()).equals(PRECONDITION_FAILED)) {
+        return false;
+      }
+      throw e;
+    }
   }
 
   private Class<?> type(String name) throws ClassNotFoundException {

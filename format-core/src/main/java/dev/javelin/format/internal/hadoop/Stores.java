@@ -4,7 +4,7 @@ import dev.javelin.format.error.StorageException;
 import dev.javelin.format.internal.option.Credentials;
 import dev.javelin.format.storage.ObjectStore;
 import java.util.Locale;
-import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
@@ -18,16 +18,16 @@ public final class Stores {
   private static final Pattern SCHEME = Pattern.compile("^([A-Za-z][A-Za-z0-9+.-]+):/");
 
   private final @Nullable Supplier<Configuration> engine;
-  private final Map<String, String> own;
+  private final StoreSettings own;
 
   /**
    * @param engine the settings that all of an engine's tables share, asked for only when needed;
    *     null for those of Hadoop's files on the class path
-   * @param own Hadoop settings on top of those, which reach no other store
+   * @param own settings on top of those, which reach no other store
    */
-  public Stores(@Nullable Supplier<Configuration> engine, Map<String, String> own) {
+  public Stores(@Nullable Supplier<Configuration> engine, StoreSettings own) {
     this.engine = engine;
-    this.own = Map.copyOf(own);
+    this.own = own;
   }
 
   /**
@@ -51,7 +51,7 @@ public final class Stores {
       return new LocalFolder(location, !localByDefault, this);
     }
     try {
-      return HadoopStore.of(location, configuration(), own);
+      return HadoopStore.of(location, engineSettings(), own);
     } catch (NoClassDefFoundError e) {
       throw lacksLibraries(location, e);
     }
@@ -64,6 +64,14 @@ public final class Stores {
     }
   }
 
+  /** Those that a store was opened with, if it was opened here. */
+  public static Optional<StoreSettings> settingsOf(ObjectStore store) {
+    if (store instanceof LocalFolder folder) {
+      return Optional.of(folder.settings());
+    }
+    return store instanceof HadoopStore hadoop ? Optional.of(hadoop.settings()) : Optional.empty();
+  }
+
   /** In lower case, and empty for a plain path. */
   public static String schemeOf(String location) {
     Matcher scheme = SCHEME.matcher(location);
@@ -72,24 +80,26 @@ public final class Stores {
 
   /** Hadoop's umask, if someone has set it. Its default must not loosen the process's. */
   OptionalInt umask() {
-    if (engine == null && !own.containsKey(FsPermission.UMASK_LABEL)) {
+    if (engine == null && !own.hadoop().containsKey(FsPermission.UMASK_LABEL)) {
       return OptionalInt.empty();
     }
-    Configuration settings = configuration();
+    Configuration settings = engineSettings();
+    if (own.hadoop().containsKey(FsPermission.UMASK_LABEL)) {
+      settings = new Configuration(false);
+      own.hadoop().forEach(settings::set);
+    }
     String[] sources = settings.getPropertySources(FsPermission.UMASK_LABEL);
     return sources == null || (sources.length == 1 && sources[0].equals("core-default.xml"))
         ? OptionalInt.empty()
         : OptionalInt.of(FsPermission.getUMask(settings).toShort());
   }
 
-  private Configuration configuration() {
-    Configuration shared = engine == null ? new Configuration() : engine.get();
-    if (own.isEmpty()) {
-      return shared;
-    }
-    Configuration settings = new Configuration(shared);
-    own.forEach(settings::set);
-    return settings;
+  StoreSettings settings() {
+    return own;
+  }
+
+  private Configuration engineSettings() {
+    return engine == null ? new Configuration() : engine.get();
   }
 
   static StorageException lacksLibraries(String location, Throwable cause) {
@@ -97,7 +107,8 @@ public final class Stores {
         switch (schemeOf(location)) {
           case "hdfs", "webhdfs", "swebhdfs" -> "";
           case "s3", "s3a" -> ", and hadoop-aws of the same version with its dependencies";
-          case "abfs", "abfss" -> ", and hadoop-azure of the same version with its dependencies";
+          case "az", "abfs", "abfss" ->
+              ", and hadoop-azure of the same version with its dependencies";
           case "gs" -> ", and com.google.cloud.bigdataoss:gcs-connector";
           default -> ", and a Hadoop file system for this scheme";
         };

@@ -5,6 +5,7 @@ import dev.javelin.format.internal.column.Column;
 import dev.javelin.format.internal.file.FileVersion;
 import dev.javelin.format.internal.file.write.FileLimits;
 import dev.javelin.format.internal.file.write.FileWriter;
+import dev.javelin.format.internal.file.write.WriteCompression;
 import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.Kind;
 import dev.javelin.format.internal.schema.LogicalType;
@@ -14,7 +15,8 @@ import dev.javelin.format.storage.ObjectStore;
 /** Writes an {@link IndexFile} from rows that the caller appends to its columns. */
 public final class IndexFileWriter implements AutoCloseable {
   /** Small pages keep down what a lookup reads beside its rows. */
-  private static final FileLimits LIMITS = new FileLimits(Long.MAX_VALUE, 4 << 20, 12 << 20);
+  private static final FileLimits LIMITS =
+      new FileLimits(Long.MAX_VALUE, 4 << 20, 12 << 20, WriteCompression.FOR_LOOKUPS);
 
   private static final int BATCH_ROWS = 4096;
   private static final long BATCH_BYTES = 1 << 20;

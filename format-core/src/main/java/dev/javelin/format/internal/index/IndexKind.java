@@ -68,6 +68,14 @@ public interface IndexKind extends Serializable {
   }
 
   /**
+   * How to train an index again as it is. Empty unless it has a model, which may repeat values of
+   * the rows that it was trained on.
+   */
+  default Optional<Definition> retraining(Segment segment, TaskIo io) {
+    return Optional.empty();
+  }
+
+  /**
    * Whether some release of Lance mishandles an index of several segments. One that has a single
    * segment then gets its new rows merged into it.
    */

@@ -92,7 +92,7 @@ public final class RowMoves implements Serializable {
     }
   }
 
-  boolean isEmpty() {
+  public boolean isEmpty() {
     return sources.isEmpty();
   }
 

@@ -15,12 +15,13 @@ import dev.javelin.format.internal.schema.Schema;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
- * An index whose rows an overwrite replaced, until it is built again. Its definition is JSON in the
- * table's config. A segment of no rows would not do, since older releases of Lance mishandle those
- * of vectors.
+ * An index that is only declared, or whose rows an overwrite replaced, until it is built. Its
+ * definition is JSON in the table's config. A segment of no rows would not do, since older releases
+ * of Lance mishandle those of vectors.
  *
  * <p>It names its column by path, because other writers keep the config when they number the fields
  * anew.
@@ -63,20 +64,20 @@ public record WaitingIndex(
     return type.kind().builder(type.name(), field, Options.of(options));
   }
 
+  /** Its value in the config. */
+  public String stored(Schema schema) {
+    return JSON.valueToTree(storedIn(schema)).toString();
+  }
+
   /** The config after an overwrite: every index waits that suits the column of its name. */
   public static Map<String, String> afterOverwrite(TableLog log, Manifest base, Schema schema) {
     Map<String, Stored> all = new TreeMap<>();
     of(base).forEach((name, index) -> all.put(name, index.storedIn(base.schema())));
     for (IndexMetadata index : base.indexes()) {
-      Segment segment =
-          IndexKinds.canBuild(index) ? Segment.of(index, base, log.locator(base)) : null;
-      if (segment == null || all.containsKey(index.name())) {
-        continue;
-      }
       try {
-        IndexKind.Definition definition = segment.kind().definition(segment, log.io());
-        List<String> column = pathOf(segment.field(), base.schema());
-        all.put(index.name(), new Stored(column, definition.type(), definition.options()));
+        if (!all.containsKey(index.name())) {
+          describe(log, base, index, base.schema()).ifPresent(it -> all.put(index.name(), it));
+        }
       } catch (UnsupportedFeatureException | CorruptDataException | MissingFileException e) {
         LOG.log(
             System.Logger.Level.WARNING,
@@ -85,6 +86,44 @@ public record WaitingIndex(
       }
     }
     return config(base, all, schema);
+  }
+
+  /**
+   * The config entries with which some indexes wait, once their columns have wider types. It
+   * refuses one that could not be built again.
+   */
+  public static Map<String, String> afterWidening(
+      TableLog log, Manifest base, Schema altered, Set<String> names) {
+    Map<String, String> entries = new TreeMap<>();
+    for (IndexMetadata index : base.indexes()) {
+      String name = index.name();
+      if (names.contains(name) && !entries.containsKey(keyOf(name))) {
+        Stored stored =
+            describe(log, base, index, altered)
+                .filter(it -> bind(name, it, altered).isPresent())
+                .orElseThrow(
+                    () ->
+                        new UnsupportedFeatureException(
+                            ("Cannot widen the column of the %s index '%s', which Javelin could not"
+                                    + " build again. Drop the index first.")
+                                .formatted(index.kind(), name)));
+        entries.put(keyOf(name), JSON.valueToTree(stored).toString());
+      }
+    }
+    return entries;
+  }
+
+  /** Empty for a kind that Javelin does not build. */
+  private static Optional<Stored> describe(
+      TableLog log, Manifest base, IndexMetadata index, Schema names) {
+    Segment segment =
+        IndexKinds.canBuild(index) ? Segment.of(index, base, log.locator(base)) : null;
+    if (segment == null) {
+      return Optional.empty();
+    }
+    IndexKind.Definition definition = segment.kind().definition(segment, log.io());
+    List<String> column = pathOf(segment.field(), names);
+    return Optional.of(new Stored(column, definition.type(), definition.options()));
   }
 
   /** The config after columns are renamed or dropped. */

@@ -2,7 +2,9 @@ package dev.javelin.format.internal.maintenance;
 
 import dev.javelin.format.error.InvalidOptionException;
 import dev.javelin.format.internal.change.UpdateMode;
+import dev.javelin.format.internal.commit.AppendOnly;
 import dev.javelin.format.internal.commit.MapChanges;
+import dev.javelin.format.internal.commit.Rules;
 import dev.javelin.format.internal.isolation.Isolation;
 import dev.javelin.format.internal.layout.ClusterKey;
 import dev.javelin.format.internal.layout.PartitionSpec;
@@ -14,6 +16,7 @@ import dev.javelin.format.internal.option.ForeignProperties;
 import dev.javelin.format.internal.option.Options;
 import dev.javelin.format.internal.option.ReadKeys;
 import dev.javelin.format.internal.write.TableWrite;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -32,10 +35,13 @@ public final class TableConfig {
   public static final Pattern COLUMN_PROPERTY =
       Pattern.compile("(?s)(?!spark\\.)(.+)\\.((?i:arrow|lance)\\..+)");
 
+  /** Iceberg's: whether a Spark session may send the table's writes to a branch. */
+  public static final String WAP_ENABLED = "write.wap.enabled";
+
   public static final List<String> KEYS =
       Stream.of(
               TableWrite.KEYS,
-              List.of(UpdateMode.KEY, Isolation.KEY, AutoOptimize.KEY),
+              List.of(UpdateMode.KEY, Isolation.KEY, AutoOptimize.KEY, WAP_ENABLED, AppendOnly.KEY),
               OptimizeSettings.PROPERTIES,
               ReadKeys.ALL,
               List.of(PRIMARY_KEY, PartitionSpec.PROPERTY))
@@ -69,8 +75,21 @@ public final class TableConfig {
                 .formatted(key));
       }
     }
-    Options.of(properties).refuseNearMisses(KEYS);
+    Map<String, String> settings = new HashMap<>(properties);
+    settings.keySet().removeIf(AppendOnly::isKey);
+    Options.of(settings).refuseNearMisses(KEYS);
     checkValues(properties);
+  }
+
+  /** Refuses the properties that only Spark can test the rows against. */
+  public static void refuseRules(Map<String, String> properties) {
+    for (String key : properties.keySet()) {
+      if (Rules.constraintName(key).isPresent() || Rules.generatedBy(key).isPresent()) {
+        throw new InvalidOptionException(
+            key,
+            "The Java API cannot evaluate SQL, so it cannot set %s. Use Spark.".formatted(key));
+      }
+    }
   }
 
   /** Checks the properties that a write sets, on a table that is null if there is none yet. */
@@ -111,6 +130,8 @@ public final class TableConfig {
     UpdateMode.from(options);
     Isolation.from(options);
     AutoOptimize.isOn(options);
+    options.flag(WAP_ENABLED);
+    AppendOnly.checkValues(properties);
     OptimizeSettings.from(Map.of(), properties);
     ReadKeys.checkValues(options);
   }

@@ -25,6 +25,9 @@ public final class Fragment implements Serializable {
 
   private final TableProto.Fragment proto;
 
+  /** Kept because every indexed lookup needs them, and those of sorted rows are long. */
+  private transient volatile @Nullable RowIdSequence inlineRowIds;
+
   private Fragment(TableProto.Fragment proto) {
     this.proto = proto;
   }
@@ -235,6 +238,15 @@ public final class Fragment implements Serializable {
    */
   public Fragment withRowIds(RowIdSequence ids) {
     return new Fragment(proto.toBuilder().setInlineRowIds(ids.toByteString()).build());
+  }
+
+  RowIdSequence inlineRowIds() {
+    RowIdSequence ids = inlineRowIds;
+    if (ids == null) {
+      ids = RowIdSequence.parse(proto.getInlineRowIds());
+      inlineRowIds = ids;
+    }
+    return ids;
   }
 
   /** This fragment with the version at which each row was created. */

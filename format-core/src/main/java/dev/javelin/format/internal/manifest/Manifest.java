@@ -8,6 +8,7 @@ import dev.javelin.format.internal.file.FileVersion;
 import dev.javelin.format.internal.proto.TableProto;
 import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.format.internal.schema.SchemaCodec;
+import dev.javelin.format.internal.schema.SchemaLimits;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.HashMap;
@@ -34,6 +35,7 @@ public final class Manifest {
   private final Instant timestamp;
   private final long rowCount;
   private volatile @Nullable TableBounds bounds;
+  private @Nullable Manifest stored;
 
   Manifest(
       String location,
@@ -92,6 +94,30 @@ public final class Manifest {
   /** The schema. */
   public Schema schema() {
     return schema;
+  }
+
+  /**
+   * A preview of this version with other columns. A commit that is planned on it changes the schema
+   * too.
+   */
+  public Manifest withSchema(Schema altered) {
+    SchemaLimits.check(altered);
+    TableProto.Manifest.Builder changed =
+        proto.toBuilder().clearFields().addAllFields(SchemaCodec.fieldsToProto(altered));
+    Manifest preview =
+        new Manifest(location, changed.build(), indexes, inlineTransaction, legacyDictionaries);
+    preview.stored = stored();
+    return preview;
+  }
+
+  /** Whether {@link #withSchema} made it. */
+  public boolean isPreview() {
+    return stored != null;
+  }
+
+  /** This version as it was committed. */
+  public Manifest stored() {
+    return stored == null ? this : stored;
   }
 
   /** The fragments in scan order. */

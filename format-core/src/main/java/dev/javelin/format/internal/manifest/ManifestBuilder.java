@@ -46,6 +46,7 @@ public final class ManifestBuilder {
   private final TableProto.Manifest.Builder proto = TableProto.Manifest.newBuilder();
   private long maxFragmentId = -1;
   private boolean stableRowIds;
+  private Schema schema = Schema.of();
   private ByteString legacyDictionaries = ByteString.EMPTY;
   private TableProto.Writer writer = WRITER;
   private TableBounds bounds = TableBounds.NONE;
@@ -65,6 +66,7 @@ public final class ManifestBuilder {
     proto.clear().mergeFrom(source.proto()).clearFragments().setNextRowId(nextRowId);
     maxFragmentId = Math.max(maxFragmentId, source.maxFragmentId());
     stableRowIds = source.stableRowIds();
+    schema = source.schema();
     proto.getDataFormatBuilder().setName("lance").setVersion(source.format());
     legacyDictionaries = source.legacyDictionaries();
     // Lance repairs such indexes in its next commit, but only if it sees the writer that made them.
@@ -135,9 +137,14 @@ public final class ManifestBuilder {
     return indexes;
   }
 
+  public Schema schema() {
+    return schema;
+  }
+
   /** Sets the schema. */
   public void schema(Schema schema) {
     SchemaLimits.check(schema);
+    this.schema = schema;
     proto.clearFields().addAllFields(SchemaCodec.fieldsToProto(schema));
     // Unchanged values stay as stored, since they need not be valid UTF-8.
     Map<String, ByteString> stored = Map.copyOf(proto.getSchemaMetadataMap());

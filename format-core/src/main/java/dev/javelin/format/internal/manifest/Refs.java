@@ -16,7 +16,7 @@ import dev.javelin.format.storage.ObjectStore;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
-import java.util.ArrayList;
+import java.time.format.DateTimeParseException;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -42,6 +42,8 @@ public final class Refs {
 
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final String MANIFEST_SIZE = "manifestSize";
+  private static final String CREATED = "createdAt";
+  private static final String UPDATED = "updatedAt";
   private static final String CLONE = "javelinClone";
   private static final String CHECKSUM = "javelinChecksum";
 
@@ -69,6 +71,9 @@ public final class Refs {
 
   /** A line of versions that forked from a version of its parent, or of main if that is null. */
   public record Branch(String name, @Nullable String parent, long parentVersion, Instant created) {}
+
+  /** What else a ref's file says. Only tags have these times, and not those of older writers. */
+  public record Stamp(@Nullable Instant created, @Nullable Instant updated, int manifestSize) {}
 
   private final TableLog log;
   private final ObjectStore store;
@@ -107,15 +112,11 @@ public final class Refs {
     return RefNames.list(store, RefNames.TAGS);
   }
 
-  /** The tags on this log's branch, each checked against the manifest that it names. */
-  public List<Tag> checkedTagsOfBranch() {
-    List<Tag> tags = new ArrayList<>();
-    for (String name : tagNames()) {
-      read(TAG, name)
-          .filter(json -> Objects.equals(toTag(name, json).branch(), log.branchName()))
-          .ifPresent(json -> tags.add(checkedTag(name, json)));
-    }
-    return tags;
+  /** A tag checked against the manifest that it names, if it exists on this log's branch. */
+  public Optional<Tag> findCheckedTagOfBranch(String name) {
+    return read(TAG, name)
+        .filter(json -> Objects.equals(toTag(name, json).branch(), log.branchName()))
+        .map(json -> checkedTag(name, json));
   }
 
   /** A tag as its file has it, if it exists. */
@@ -131,6 +132,27 @@ public final class Refs {
   /** A checked tag that must exist. */
   public Tag tag(String name) {
     return findCheckedTag(RefNames.checkTag(name)).orElseThrow(() -> missing(TAG, name));
+  }
+
+  public Stamp stampOf(Tag tag) {
+    return stamp(TAG, tag.name());
+  }
+
+  public Stamp stampOf(Branch branch) {
+    return stamp(BRANCH, branch.name());
+  }
+
+  private Stamp stamp(Kind kind, String name) {
+    JsonNode json = read(kind, name).orElseGet(JSON::createObjectNode);
+    try {
+      return new Stamp(time(json, CREATED), time(json, UPDATED), json.path(MANIFEST_SIZE).asInt());
+    } catch (DateTimeParseException e) {
+      throw damaged(kind, name, "'%s' is no time".formatted(e.getParsedString()), e);
+    }
+  }
+
+  private static @Nullable Instant time(JsonNode json, String key) {
+    return json.hasNonNull(key) ? Instant.parse(json.path(key).asText()) : null;
   }
 
   /** The full location of a tag's file. */
@@ -221,7 +243,8 @@ public final class Refs {
     if (findTag(RefNames.checkTag(name)).isPresent()) {
       throw taken(TAG, name);
     }
-    ObjectNode json = JSON.createObjectNode();
+    String now = Instant.now().toString();
+    ObjectNode json = JSON.createObjectNode().put(CREATED, now).put(UPDATED, now);
     add(TAG, name, version, clone == null ? json : json.put(CLONE, clone));
   }
 

@@ -66,7 +66,7 @@ public final class RowIdIndex {
     List<Entry> entries = new ArrayList<>();
     for (Fragment fragment : fragments) {
       int row = 0;
-      for (RowIdSegment segment : RowLineage.rowIds(store, locator, fragment).segments()) {
+      for (RowIdSegment segment : RowLineage.keptRowIds(store, locator, fragment).segments()) {
         entries.add(new Entry(segment, fragment, row));
         row += segment.length();
       }

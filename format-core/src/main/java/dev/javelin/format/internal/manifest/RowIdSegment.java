@@ -300,8 +300,12 @@ sealed interface RowIdSegment {
     }
   }
 
-  /** Ids in any order. The first lookup sorts a copy of them. */
+  /** Ids in any order. The first lookups go through them all, and later ones use a sorted copy. */
   final class Values implements RowIdSegment {
+    /** Together these cost less than the sort. */
+    private static final int UNSORTED_LOOKUPS = 128;
+
+    private int lookups;
     private final long[] ids;
     private final long lowerBound;
     private final long upperBound;
@@ -336,6 +340,14 @@ sealed interface RowIdSegment {
 
     @Override
     public synchronized int indexOf(long id) {
+      if (sorted == null && ++lookups <= UNSORTED_LOOKUPS) {
+        for (int i = 0; i < ids.length; i++) {
+          if (ids[i] == id) {
+            return i;
+          }
+        }
+        return -1;
+      }
       if (sorted == null) {
         sorted = ids.clone();
         Arrays.sort(sorted);

@@ -29,6 +29,16 @@ public final class RowLineage {
     return ids;
   }
 
+  /** Like {@link #rowIds}, and they stay parsed for as long as the fragment is in use. */
+  static RowIdSequence keptRowIds(ObjectStore store, FileLocator locator, Fragment fragment) {
+    if (!fragment.proto().hasInlineRowIds()) {
+      return rowIds(store, locator, fragment);
+    }
+    RowIdSequence ids = fragment.inlineRowIds();
+    checkLength(fragment, ids.length(), "row ids");
+    return ids;
+  }
+
   /** The ids that an uncommitted fragment brings along for its first rows; perhaps none. */
   public static RowIdSequence carriedRowIds(Fragment fragment) {
     return RowIdSequence.parse(fragment.proto().getInlineRowIds());

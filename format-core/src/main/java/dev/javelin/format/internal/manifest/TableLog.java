@@ -5,6 +5,7 @@ import dev.javelin.format.error.CorruptDataException;
 import dev.javelin.format.error.MissingFileException;
 import dev.javelin.format.error.TableExistsException;
 import dev.javelin.format.error.TableNotFoundException;
+import dev.javelin.format.error.UnsupportedFeatureException;
 import dev.javelin.format.error.VersionNotFoundException;
 import dev.javelin.format.internal.file.ReadCache;
 import dev.javelin.format.internal.task.TaskIo;
@@ -14,14 +15,13 @@ import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -42,13 +42,16 @@ public final class TableLog {
 
   private record Content(String location, ByteBuffer bytes) {}
 
+  private record Revision(String store, String path, String revision) {}
+
   private final TaskIo rootIo;
   private final ObjectStore root;
   private final ObjectStore store;
   private final @Nullable String branch;
-  private final Map<String, String> commitProperties;
+  private final Supplier<Map<String, String>> commitProperties;
   private final @Nullable ReadCache manifests;
   private final Supplier<List<String>> blobRoots;
+  private final @Nullable VersionOwner owner;
 
   private volatile @Nullable String identity;
 
@@ -57,61 +60,80 @@ public final class TableLog {
 
   /** The main branch of the table at the root of {@code store}, which need not exist yet. */
   public TableLog(ObjectStore store) {
-    this(store, Map.of());
+    this(store, Map::of);
   }
 
   /** Like {@link #TableLog(ObjectStore)}, with entries that every commit through it records. */
-  public TableLog(ObjectStore store, Map<String, String> commitProperties) {
-    this(TaskIo.of(store), null, commitProperties, null, List::of);
+  public TableLog(ObjectStore store, Supplier<Map<String, String>> commitProperties) {
+    this(TaskIo.of(store), null, commitProperties, null, List::of, null);
   }
 
   /** Like {@link #TableLog(ObjectStore)}, reading with a cache and threads that it is given. */
   public TableLog(TaskIo io) {
-    this(io, null, Map.of(), null, List::of);
+    this(io, null, Map::of, null, List::of, null);
   }
 
   private TableLog(
       TaskIo rootIo,
       @Nullable String branch,
-      Map<String, String> commitProperties,
+      Supplier<Map<String, String>> commitProperties,
       @Nullable ReadCache manifests,
-      Supplier<List<String>> blobRoots) {
+      Supplier<List<String>> blobRoots,
+      @Nullable VersionOwner owner) {
+    this.owner = owner;
     this.blobRoots = blobRoots;
     this.manifests = manifests;
     this.rootIo = rootIo;
     root = rootIo.store();
-    this.commitProperties = Map.copyOf(commitProperties);
+    this.commitProperties = commitProperties;
     this.branch = branch;
     store = branch == null ? root : root.at(locationOf(branch));
   }
 
   /** Another branch of this table; null and {@value #MAIN} stand for main. This does no I/O. */
   public TableLog branch(@Nullable String name) {
-    return new TableLog(
-        rootIo,
-        name == null || name.equals(MAIN) ? null : RefNames.checkBranch(name),
-        commitProperties,
-        manifests,
-        blobRoots);
+    String named = name == null || name.equals(MAIN) ? null : RefNames.checkBranch(name);
+    if (named != null) {
+      checkUnowned("use its branches");
+    }
+    return new TableLog(rootIo, named, commitProperties, manifests, blobRoots, owner);
   }
 
   /**
    * This log, sharing parsed manifests through a cache. Entries are found by the bytes that were
-   * just read, because a table that is dropped and made again repeats its version numbers, and may
-   * repeat sizes and modification times.
+   * just read or by a listed revision, because a table that is dropped and made again repeats its
+   * version numbers, and may repeat sizes and modification times.
    */
   public TableLog withCache(ReadCache cache) {
-    return new TableLog(rootIo, branch, commitProperties, cache, blobRoots);
+    return new TableLog(rootIo, branch, commitProperties, cache, blobRoots, owner);
   }
 
   /** This log, with more {@link BlobRoots}. They are asked for as each read is planned. */
   public TableLog withBlobRoots(Supplier<List<String>> allowed) {
-    return new TableLog(rootIo, branch, commitProperties, manifests, allowed);
+    return new TableLog(rootIo, branch, commitProperties, manifests, allowed, owner);
+  }
+
+  /** This log of a main branch, committing through a catalog unless that is null. */
+  public TableLog ownedBy(@Nullable VersionOwner catalog) {
+    return new TableLog(rootIo, branch, commitProperties, manifests, blobRoots, catalog);
+  }
+
+  public @Nullable VersionOwner owner() {
+    return owner;
+  }
+
+  /** Refuses what would add or remove versions behind the back of a {@link VersionOwner}. */
+  public void checkUnowned(String action) {
+    if (owner != null) {
+      throw new UnsupportedFeatureException(
+          "%s has managed_versioning, so Javelin cannot %s. Do that through %s."
+              .formatted(location(), action, owner));
+    }
   }
 
   /** What the record of every commit through this log says, such as who made it. */
   public Map<String, String> commitProperties() {
-    return commitProperties;
+    return commitProperties.get();
   }
 
   /** Null for main. */
@@ -143,7 +165,7 @@ public final class TableLog {
   public String identity() {
     String known = identity;
     if (known == null) {
-      known = Locations.canonical(location());
+      known = Locations.canonical(store.identity());
       identity = known;
     }
     return known;
@@ -155,12 +177,12 @@ public final class TableLog {
 
   /** Whether there is a table here, or what an unfinished drop has left of one. */
   public boolean isOccupied() {
-    return store.children(TableLayout.VERSIONS).stream()
-        .anyMatch(name -> isDropMark(name) || ManifestNaming.versionOf(name) > 0);
+    return folder().isOccupied();
   }
 
-  private static boolean isDropMark(String name) {
-    return TableLayout.DROP_MARK.equals(TableLayout.VERSIONS + "/" + name);
+  /** Whether there is a version. This reads no manifest. */
+  public boolean exists() {
+    return newest().latest() > 0;
   }
 
   /**
@@ -169,30 +191,20 @@ public final class TableLog {
    * @throws TableNotFoundException if the table is being dropped
    */
   public List<Long> versions() {
-    List<Long> versions = new ArrayList<>();
-    Set<ManifestNaming> namings = EnumSet.noneOf(ManifestNaming.class);
-    for (String name : store.children(TableLayout.VERSIONS)) {
-      if (isDropMark(name)) {
-        throw new TableNotFoundException(
-            ("%s is being dropped. If that was interrupted, run DROP TABLE again. If another engine"
-                    + " has made a new table there since, delete %<s/%s.")
-                .formatted(location(), TableLayout.DROP_MARK));
-      }
-      long version = ManifestNaming.versionOf(name);
-      if (version > 0) {
-        versions.add(version);
-        namings.add(ManifestNaming.of(name));
-      }
-    }
-    if (namings.size() > 1) {
-      throw new CorruptDataException(
-          ("The manifests of %s are named in two ways, as an unfinished migration leaves them."
-                  + " Finish it with reference Lance's migrate_manifest_paths_v2.")
-              .formatted(location()));
-    }
-    naming = namings.contains(ManifestNaming.V1) ? ManifestNaming.V1 : ManifestNaming.V2;
-    Collections.sort(versions);
-    return versions;
+    return agreed(folder()::all).versions();
+  }
+
+  /** Like {@link #versions}, but it leaves out older ones where that saves requests. */
+  public Listing newest() {
+    return agreed(folder()::newest);
+  }
+
+  private Listing agreed(Supplier<Listing> listing) {
+    return owner == null ? listing.get() : owner.agreeWith(listing, location());
+  }
+
+  private VersionFolder folder() {
+    return new VersionFolder(store, listed -> naming = listed);
   }
 
   /** The path of a version's manifest in {@link #store}. Valid once versions have been listed. */
@@ -204,10 +216,10 @@ public final class TableLog {
   public @Nullable Manifest findLatest() {
     checkBranchExists();
     long missed = -1;
-    for (List<Long> versions = versions(); !versions.isEmpty(); versions = versions()) {
-      long latest = versions.get(versions.size() - 1);
+    for (Listing listed = newest(); listed.latest() > 0; listed = newest()) {
+      long latest = listed.latest();
       try {
-        Manifest manifest = read(naming, latest);
+        Manifest manifest = readLatest(listed);
         VersionHint.checkNoneLost(this, manifest);
         return manifest;
       } catch (MissingFileException e) {
@@ -283,11 +295,17 @@ public final class TableLog {
     List<Long> versions = versions();
     Manifest found = null;
     Manifest later = null;
+    NavigableMap<Long, CorruptDataException> damaged = new TreeMap<>();
     int low = 0;
     int high = versions.size();
     while (low < high) {
       int middle = (low + high) >>> 1;
-      Manifest manifest = findVersion(versions.get(middle));
+      Manifest manifest = null;
+      try {
+        manifest = findVersion(versions.get(middle));
+      } catch (CorruptDataException e) {
+        damaged.put(versions.get(middle), e);
+      }
       if (manifest == null) {
         versions.remove(middle);
         high--;
@@ -298,6 +316,12 @@ public final class TableLog {
         found = manifest;
         low = middle + 1;
       }
+    }
+    var next = damaged.higherEntry(found == null ? 0 : found.version());
+    if (next != null
+        && (later == null || next.getKey() < later.version())
+        && (found == null || time.truncatedTo(ChronoUnit.MICROS).isAfter(found.timestamp()))) {
+      throw next.getValue(); // It may have been the latest by then.
     }
     if (found != null) {
       if (later == null) {
@@ -418,12 +442,70 @@ public final class TableLog {
 
   /** Writes a manifest unless its version exists. Only the commit layer calls this. */
   public boolean putIfAbsent(Manifest manifest) {
-    return store.putIfAbsent(manifestPath(manifest.version()), ManifestFile.encode(manifest));
+    byte[] bytes = ManifestFile.encode(manifest);
+    return owner == null
+        ? store.putIfAbsent(manifestPath(manifest.version()), bytes)
+        : owner.commit(store, naming, manifest.version(), bytes);
+  }
+
+  /** A listed version, if the bytes of that very file are at hand. This makes no request. */
+  public @Nullable Manifest recall(Listing listed, long version) {
+    FileStatus file = listed.files().get(version);
+    Revision key = revisionOf(file);
+    ReadCache cache = revisions();
+    byte[] bytes = key == null || cache == null ? null : cache.find(key, byte[].class);
+    return key == null || bytes == null
+        ? null
+        : parse(new StoredFile(store, key.path()), version, bytes);
+  }
+
+  /** Says that a listed file is known to be this manifest, which this process has put. */
+  public void remember(Listing listed, Manifest manifest) {
+    keep(listed.files().get(manifest.version()), () -> ManifestFile.encode(manifest));
+  }
+
+  private void keep(@Nullable FileStatus file, Supplier<byte[]> bytes) {
+    Revision key = revisionOf(file);
+    ReadCache cache = revisions();
+    if (key != null && cache != null) {
+      cache.get(key, byte[].class, bytes, kept -> kept.length);
+    }
+  }
+
+  private @Nullable Revision revisionOf(@Nullable FileStatus file) {
+    return file == null
+        ? null
+        : file.revision().map(text -> new Revision(identity(), file.path(), text)).orElse(null);
+  }
+
+  private @Nullable ReadCache revisions() {
+    return manifests == null ? rootIo.reads().cache() : manifests;
+  }
+
+  private Manifest readLatest(Listing listed) {
+    long version = listed.latest();
+    FileStatus status = listed.files().get(version);
+    Manifest known = recall(listed, version);
+    if (known != null || status == null) {
+      return known == null ? read(naming, version) : known;
+    }
+    try {
+      StoredFile file = new StoredFile(store, status.path());
+      byte[] bytes = file.readAll(status.size());
+      Manifest manifest = parse(file, version, bytes);
+      keep(status, () -> bytes);
+      return manifest;
+    } catch (CorruptDataException e) {
+      return read(naming, version); // A new table's may have taken its place, with another size.
+    }
   }
 
   private Manifest read(ManifestNaming named, long version) {
     StoredFile file = new StoredFile(store, named.path(version));
-    byte[] bytes = file.readAll();
+    return parse(file, version, file.readAll());
+  }
+
+  private Manifest parse(StoredFile file, long version, byte[] bytes) {
     try {
       Manifest manifest = decode(bytes);
       if (manifest.version() != version) {
@@ -432,7 +514,8 @@ public final class TableLog {
       return manifest;
     } catch (CorruptDataException e) {
       throw new CorruptDataException(
-          "The manifest %s of version %s is damaged. %s Other versions can still be read."
+          ("The manifest %s of version %s is damaged. %s Other versions can still be read. If it is"
+                  + " the latest, put back a copy or restore an earlier version.")
               .formatted(file.location(), version, e.getMessage()),
           e,
           file.location(),

@@ -11,7 +11,7 @@ import java.util.List;
 
 /**
  * Finds a lost manifest by the version hint. A writer sets the hint after its commit, so it may lag
- * behind the manifests but is never ahead of them.
+ * behind the manifests but is never ahead of them. Stores that list in order get none.
  */
 public final class VersionHint {
   private static final ObjectMapper JSON = new ObjectMapper();
@@ -21,7 +21,7 @@ public final class VersionHint {
   /** Refuses the last version of a listing if a later one was committed and is gone. */
   static void checkNoneLost(TableLog log, Manifest last) {
     ObjectStore store = log.store();
-    long hinted = read(store);
+    long hinted = store.listsInOrder() ? 0 : read(store);
     if (hinted <= last.version()) {
       return;
     }

@@ -13,6 +13,9 @@ import org.roaringbitmap.RoaringBitmap;
  * rows that share a version. Immutable.
  */
 public final class VersionSequence {
+  /** About what a run takes in a manifest. */
+  public static final int BYTES_PER_RUN = 10;
+
   /** The row at which each run starts, then the length. Strictly ascending. */
   private final int[] starts;
 
@@ -88,12 +91,13 @@ public final class VersionSequence {
     return found >= 0 ? found : ~found - 1;
   }
 
+  /** Lance takes only the length of a run's span, and a start of 0 costs no bytes. */
   ByteString toByteString() {
     RowVersions.Builder proto = RowVersions.newBuilder();
     for (int run = 0; run < versions.length; run++) {
       proto.addRuns(
           RowVersions.Run.newBuilder()
-              .setSpan(RowIdSegment.range(starts[run], starts[run + 1]))
+              .setSpan(RowIdSegment.range(0, starts[run + 1] - starts[run]))
               .setVersion(versions[run]));
     }
     return proto.build().toByteString();

@@ -37,7 +37,7 @@ public final class Credentials {
       Pattern.compile(
           """
           ( password | passwd | passphrase | secret | credentials? | authorization
-          | connectionstring | accesskeyid | ssekeybase64
+          | connectionstring | accesskeyid | keybase64
           | (access|account|api|app|auth|encryption|master|private|sas|secret|shared|signing)key
           | ( access|api|auth|aws|azure|bearer|databricks|gcp|github|gitlab|google|hf|hub
             | huggingface|identity|private|refresh|sas|secret|security|session|slack|storage|vault
@@ -55,7 +55,7 @@ public final class Credentials {
   public static void refuseInLocation(String location) {
     if (IN_LOCATION.matcher(location).find()) {
       throw new InvalidInputException(
-          "A location must not hold credentials. Put them in the Hadoop configuration.");
+          "A location must not hold credentials. Give them as storage options, or in the Hadoop configuration.");
     }
   }
 
@@ -67,9 +67,9 @@ public final class Credentials {
             throw new InvalidOptionException(
                 key,
                 ("'%s' cannot be an option, a property or metadata, where others could see its value. A"
-                        + " store's settings and credentials go in the Hadoop configuration: on the"
-                        + " session, or as spark.hadoop.%s. If it is no credential, give it another name.")
-                    .formatted(key, key.startsWith("fs.") ? key : "fs.s3a.*"));
+                        + " store's settings and credentials go to a catalog as storage.*, or in the Hadoop"
+                        + " configuration. If it is no credential, give it another name.")
+                    .formatted(key));
           }
         });
   }

@@ -9,14 +9,8 @@ import java.util.Optional;
 public final class ForeignProperties {
   private static final List<RefusedKeys> REFUSED =
       List.of(
-          new RefusedKeys(
-                  "(delta|javelin)?appendonly",
-                  "Nothing would stop a DELETE, an UPDATE or an overwrite.")
-              .unless("false"),
-          new RefusedKeys("writewapenabled", "Write to a branch by its name, as t.branch_audit.")
-              .unless("false"),
+          new RefusedKeys("txn(appid|version)", "Give it to each write as an option."),
           new RefusedKeys("writeupsertenabled", "Use MERGE.").unless("false"),
-          new RefusedKeys("deltaconstraints.+", "Rows are checked only against NOT NULL."),
           new RefusedKeys("gcenabled", "Tag the versions that cleanup must keep.").unless("true"),
           new RefusedKeys(
               "delta(log|deletedfile)retentionduration|historyexpire.+",

@@ -2,8 +2,12 @@ package dev.javelin.format.internal.scan;
 
 import dev.javelin.format.internal.column.Column;
 import dev.javelin.format.internal.file.FieldReader;
+import dev.javelin.format.internal.file.ReadPlan;
 import dev.javelin.format.internal.schema.Field;
+import dev.javelin.format.internal.util.Heap;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -19,22 +23,31 @@ final class ColumnGroup {
 
   private static final long MAX_COLUMN_BYTES = 480 << 10;
 
+  /** Very many columns exceed {@link #BATCH_BYTES} only within this part of a task's heap. */
+  private static final int HEAP_SHARE = 16;
+
   private final FieldReaders source;
   private final List<Field> fields;
   private final long columnBytes;
   private final @Nullable FieldReader[] readers;
 
+  /** For each field, the end of the rows that it was told to scan by {@link #expect}. */
+  private final int[] scannedTo;
+
   ColumnGroup(FieldReaders source, List<Field> fields) {
     this.source = source;
     this.fields = fields;
     readers = new FieldReader[fields.size()];
+    scannedTo = new int[fields.size()];
     long share = BATCH_BYTES / Math.max(1, fields.size());
-    columnBytes = Math.max(MIN_COLUMN_BYTES, Math.min(MAX_COLUMN_BYTES, share));
+    long least =
+        Math.min(MIN_COLUMN_BYTES, Heap.perTask() / HEAP_SHARE / Math.max(1, fields.size()));
+    columnBytes = Math.max(least, Math.min(MAX_COLUMN_BYTES, share));
   }
 
   /** Whether reading everything between the first and last row is about as cheap as picking. */
   static boolean isDense(long count, int first, int last) {
-    return count * 4 > last - first;
+    return new ReadPlan.Rows(first, last, count).isDense();
   }
 
   static boolean isDense(RoaringBitmap rows) {
@@ -65,9 +78,39 @@ final class ColumnGroup {
     }
   }
 
+  boolean isRemote() {
+    return source.files().isRemote();
+  }
+
+  /** {@link #expect(List, ReadPlan.Rows)} for every field. */
+  void expect(ReadPlan.Rows rows) {
+    expect(IntStream.range(0, readers.length).boxed().toList(), rows);
+  }
+
+  /**
+   * Says about which rows some fields will be asked for, in ascending steps. On a remote store they
+   * are then fetched ahead wherever that costs less than a round of requests for each step.
+   */
+  void expect(List<Integer> indices, ReadPlan.Rows rows) {
+    List<Integer> waiting = indices.stream().filter(i -> scannedTo[i] <= rows.last()).toList();
+    if (waiting.isEmpty() || !isRemote()) {
+      return;
+    }
+    Set<Integer> scanned =
+        source.files().willRead(waiting.stream().map(fields::get).toList(), rows);
+    for (int index : waiting) {
+      if (rows.isDense() || scanned.contains(fields.get(index).id())) {
+        reader(index).willScan(rows.first(), rows.last() - rows.first() + 1);
+        scannedTo[index] = rows.last() + 1;
+      }
+    }
+  }
+
   void willScan(int firstRow, int lastRow) {
     for (int i = 0; i < readers.length; i++) {
-      reader(i).willScan(firstRow, lastRow - firstRow + 1);
+      if (scannedTo[i] <= lastRow) {
+        reader(i).willScan(firstRow, lastRow - firstRow + 1);
+      }
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.javelin.format.internal.scan;
 
 import dev.javelin.format.error.UnsupportedFeatureException;
+import dev.javelin.format.internal.blob.BlobViews;
 import dev.javelin.format.internal.blob.Blobs;
 import dev.javelin.format.internal.expr.Predicate;
 import dev.javelin.format.internal.expr.Predicate.Leaf;
@@ -49,6 +50,10 @@ final class FieldReaders {
         : field.flatten().map(Field::id).toList();
   }
 
+  FragmentFiles files() {
+    return files;
+  }
+
   FieldReader open(Field projected) {
     Field whole = columnsById.get(projected.id());
     if (whole == null) {
@@ -56,6 +61,15 @@ final class FieldReaders {
           .map(files::metadata)
           .orElseGet(() -> new AssembledReader(projected, List.of()));
     }
+    if (BlobViews.isView(projected)) {
+      return BlobViews.reader(projected, whole, this::open);
+    }
+    Field stored = WideningReader.asStored(projected, whole);
+    FieldReader values = open(stored, whole);
+    return stored.equals(projected) ? values : new WideningReader(values, stored, projected);
+  }
+
+  private FieldReader open(Field projected, Field whole) {
     FieldReader base = assemble(projected, whole, baseFiles);
     List<Overlay> overlays = new ArrayList<>(files.fragment().overlays());
     overlays.sort(Comparator.comparingLong(Overlay::committedVersion));

@@ -7,6 +7,7 @@ import dev.javelin.format.internal.blob.Blobs;
 import dev.javelin.format.internal.file.ColumnIndices;
 import dev.javelin.format.internal.file.FieldReader;
 import dev.javelin.format.internal.file.FileReader;
+import dev.javelin.format.internal.file.ReadPlan;
 import dev.javelin.format.internal.manifest.DataFile;
 import dev.javelin.format.internal.manifest.Deletions;
 import dev.javelin.format.internal.manifest.FileLocator;
@@ -19,9 +20,11 @@ import dev.javelin.format.internal.stats.FileStatistics;
 import dev.javelin.format.internal.stats.Zone;
 import dev.javelin.format.internal.task.TaskIo;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -42,6 +45,14 @@ final class FragmentFiles implements AutoCloseable {
     this.fragment = fragment;
   }
 
+  /** For a scan of some fields. The files that hold them share the task's read-ahead. */
+  static FragmentFiles reading(
+      Set<Integer> fieldIds, TaskIo io, FileLocator locator, Fragment fragment) {
+    long files = fragment.allFiles().stream().filter(f -> f.holdsAny(fieldIds::contains)).count();
+    TaskIo each = io.withReadAheadBytes(io.reads().readAheadBytes() / Math.max(1, files));
+    return new FragmentFiles(each, locator, fragment);
+  }
+
   Fragment fragment() {
     return fragment;
   }
@@ -54,20 +65,34 @@ final class FragmentFiles implements AutoCloseable {
     return deletions;
   }
 
-  /** Says that nearly all rows of these fields, whose readers are open, are about to be read. */
-  void willScan(List<Field> fields) {
-    if (io.store().isRemote()) {
-      open.values()
-          .forEach(
-              opened ->
-                  opened
-                      .reader()
-                      .willScan(
-                          fields.stream()
-                              .flatMap(Field::flatten)
-                              .mapToInt(field -> opened.indices().columnOf(field.id()))
-                              .filter(column -> column >= 0)));
+  boolean isRemote() {
+    return io.store().isRemote();
+  }
+
+  /**
+   * Says that some rows of these fields are about to be read from a remote store. Returns the ids
+   * of those that are better scanned than picked from.
+   */
+  Set<Integer> willRead(List<Field> fields, ReadPlan.Rows rows) {
+    Set<Integer> scanned = new HashSet<>();
+    Set<Integer> picked = new HashSet<>();
+    for (DataFile file : isRemote() ? fragment.files() : List.<DataFile>of()) {
+      ColumnIndices indices = ColumnIndices.of(file.fieldIds(), file.columnIndices());
+      Map<Integer, Field> byColumn = new HashMap<>();
+      for (Field field : fields) {
+        field.flatten().forEach(part -> byColumn.put(indices.columnOf(part.id()), field));
+      }
+      byColumn.remove(-1);
+      if (!byColumn.isEmpty()) {
+        Set<Integer> columns = reader(file).willRead(List.copyOf(byColumn.keySet()), rows);
+        byColumn.forEach(
+            (column, field) ->
+                (columns.contains(column) && !Blobs.contains(field) ? scanned : picked)
+                    .add(field.id()));
+      }
     }
+    scanned.removeAll(picked);
+    return scanned;
   }
 
   /** Starts the requests for what the columns of every open file were told is coming. */

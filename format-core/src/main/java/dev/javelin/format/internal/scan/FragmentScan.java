@@ -4,6 +4,7 @@ import dev.javelin.format.internal.column.Batch;
 import dev.javelin.format.internal.column.Column;
 import dev.javelin.format.internal.expr.Predicate;
 import dev.javelin.format.internal.expr.Predicates;
+import dev.javelin.format.internal.file.ReadPlan;
 import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.format.internal.task.Counters;
@@ -103,14 +104,16 @@ final class FragmentScan {
     int count = (int) Math.min(limit, selector.count());
     if (readsMostRows) {
       if (!announced) {
-        if (rows.getCardinality() > files.fragment().physicalRows() / 2) {
-          fetched.open();
-          files.willScan(projection);
-        }
+        fetched.expect(ReadPlan.Rows.of(rows));
         fetched.willScan(rows.first(), rows.last());
       }
       announced = true;
-    } else if (ColumnGroup.isDense(count, selected[0], selected[count - 1])) {
+      return true;
+    }
+    if (files.isRemote()) {
+      fetched.expect(selector.expected(selected, count, limit));
+    }
+    if (ColumnGroup.isDense(count, selected[0], selected[count - 1])) {
       fetched.willScan(selected[0], selected[count - 1]);
     } else {
       fetched.willTake(selected, 0, count);

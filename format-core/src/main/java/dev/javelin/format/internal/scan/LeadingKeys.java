@@ -1,10 +1,12 @@
 package dev.javelin.format.internal.scan;
 
+import com.google.common.collect.Lists;
 import dev.javelin.format.internal.column.Batch;
 import dev.javelin.format.internal.column.Column;
 import dev.javelin.format.internal.expr.Keys;
 import dev.javelin.format.internal.expr.Predicate;
 import dev.javelin.format.internal.expr.Predicates;
+import dev.javelin.format.internal.file.ReadPlan;
 import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.format.internal.stats.Zone;
@@ -30,6 +32,14 @@ final class LeadingKeys {
   /** The rows of the first round, in a file without statistics. */
   private static final int BLIND_ZONE_ROWS = 8192;
 
+  /** Fragments whose footers are read together. */
+  private static final int OPEN_FRAGMENTS = 16;
+
+  /** The rounds in a fragment cost at least what picking this many rows would. */
+  private static final int ROUND_ROWS = 3;
+
+  private record Candidate(FragmentRows piece, List<Zone> zones) {}
+
   private final Field field;
   private final boolean descending;
   private final int wanted;
@@ -48,10 +58,26 @@ final class LeadingKeys {
 
   /** The task's columns must include the field. */
   void search(TaskIo io, ScanTask task) {
-    for (FragmentRows piece : task.pieces()) {
-      try (FragmentFiles files = new FragmentFiles(io, task.locator(), piece.fragment())) {
-        search(files, task, piece);
+    for (List<FragmentRows> pieces : Lists.partition(task.pieces(), OPEN_FRAGMENTS)) {
+      List<Candidate> candidates =
+          new ArrayList<>(io.overlap(pieces, piece -> inspect(io, task, piece)));
+      candidates.removeIf(each -> each.zones().isEmpty());
+      // Of 0.0 and -0.0, which have one key, the first in stored order is the answer.
+      if (wanted > 1 || !field.kind().isFloat()) {
+        candidates.sort(Comparator.comparing(each -> each.zones().get(0), byPromise()));
       }
+      for (Candidate each : candidates) {
+        try (FragmentFiles files = new FragmentFiles(io, task.locator(), each.piece().fragment())) {
+          search(files, task, each.piece(), each.zones());
+        }
+      }
+    }
+  }
+
+  /** The footer stays in the cache, so opening the file again costs no request. */
+  private Candidate inspect(TaskIo io, ScanTask task, FragmentRows piece) {
+    try (FragmentFiles files = new FragmentFiles(io, task.locator(), piece.fragment())) {
+      return new Candidate(piece, zonesByPromise(files, task.spec()));
     }
   }
 
@@ -78,9 +104,9 @@ final class LeadingKeys {
         : Predicates.aboveKey(field, worstFirst.element(), !orEqual).not();
   }
 
-  private void search(FragmentFiles files, ScanTask task, FragmentRows piece) {
-    List<Zone> zones = zonesByPromise(files, task.spec());
+  private void search(FragmentFiles files, ScanTask task, FragmentRows piece, List<Zone> zones) {
     Batch batch = new Batch(Schema.of(field));
+    boolean held = !files.isRemote();
     for (int from = 0; from < zones.size(); from = 2 * from + 1) {
       RoaringBitmap rows = new RoaringBitmap();
       for (Zone zone : zones.subList(from, Math.min(zones.size(), 2 * from + 1))) {
@@ -89,6 +115,12 @@ final class LeadingKeys {
       rows.and(piece.rows());
       if (rows.isEmpty()) {
         continue;
+      }
+      if (from > 0 && !held && mayImprove(files, task, rows)) {
+        held = true;
+        files.willRead(
+            List.of(field),
+            new ReadPlan.Rows(piece.rows().first(), piece.rows().last(), ROUND_ROWS));
       }
       ScanSpec spec =
           task.spec()
@@ -100,6 +132,12 @@ final class LeadingKeys {
         offer(batch.column(0), batch.rowCount(), piece);
       }
     }
+  }
+
+  private boolean mayImprove(FragmentFiles files, ScanTask task, RoaringBitmap rows) {
+    Schema bounded = task.spec().useStatistics() ? task.columns() : Schema.of();
+    return RoaringBitmap.intersects(
+        rows, new ZonePruner(files, bounded).mayMatch(aheadOfLast(false)));
   }
 
   private void offer(Column values, int count, FragmentRows piece) {
@@ -128,13 +166,16 @@ final class LeadingKeys {
     if (descending) {
       Collections.reverse(zones); // Where nothing else is known, later rows tend to be larger.
     }
+    zones.sort(byPromise());
+    return zones;
+  }
+
+  private Comparator<Zone> byPromise() {
     Comparator<Zone> byBound =
         descending
             ? Comparator.comparing(Zone::max, Comparator.nullsFirst(bestFirst))
             : Comparator.comparing(Zone::min, bestFirst);
-    zones.sort(
-        Comparator.comparing((Zone zone) -> zone.nullCount() == zone.rowCount())
-            .thenComparing(byBound));
-    return zones;
+    return Comparator.comparing((Zone zone) -> zone.nullCount() == zone.rowCount())
+        .thenComparing(byBound);
   }
 }

@@ -6,6 +6,7 @@ import dev.javelin.format.internal.column.Column;
 import dev.javelin.format.internal.column.Columns;
 import dev.javelin.format.internal.expr.Predicate;
 import dev.javelin.format.internal.expr.RowMatcher;
+import dev.javelin.format.internal.file.ReadPlan;
 import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.Schema;
 import java.util.ArrayList;
@@ -24,6 +25,9 @@ import org.roaringbitmap.RoaringBitmap;
  */
 final class RowSelector {
   private static final int WINDOW_ROWS = 8192;
+
+  /** Before any row is tested, a later conjunct is taken to need this many. */
+  private static final int FEW_ROWS = 3;
 
   private record Conjunct(Schema schema, List<Tested> columns, RowMatcher matcher) {}
 
@@ -56,7 +60,11 @@ final class RowSelector {
   private final int[] positions;
   private final int[] selected;
   private int count;
+  private long matched;
   private boolean started;
+
+  /** The most rows that the caller still wants. */
+  private long enough;
 
   RowSelector(FieldReaders readers, RoaringBitmap candidates, Predicate predicate, ScanSpec spec) {
     this.candidates = candidates;
@@ -84,11 +92,13 @@ final class RowSelector {
 
   /** Moves on to the next matching rows, stopping once it has {@code enough}; false at the end. */
   boolean advance(long enough) {
+    this.enough = enough;
     count = 0;
     if (conjuncts.isEmpty()) {
       while (count == 0 && remaining.hasNext()) {
         count = remaining.nextBatch(selected);
       }
+      matched += count;
       return count > 0;
     }
     for (Tested column : testedById.values()) {
@@ -122,10 +132,54 @@ final class RowSelector {
     return tested == null ? null : tested.kept;
   }
 
+  /**
+   * The rows to expect from some that were just found on, if the candidates that are still to be
+   * tested match at the same rate.
+   */
+  ReadPlan.Rows expected(int[] found, int foundCount, long limit) {
+    int last = found[foundCount - 1];
+    boolean more = windowStart < windowEnd || remaining.hasNext();
+    if (!more || limit <= foundCount || !ColumnGroup.isDense(candidates)) {
+      return ReadPlan.Rows.of(found, 0, foundCount);
+    }
+    double rate = (double) matched / (last - candidates.first() + 1);
+    long later = Math.min(limit - foundCount, (long) (rate * (candidates.last() - last)));
+    int end = (int) Math.min(candidates.last(), last + (long) ((later + 1) / rate));
+    return new ReadPlan.Rows(found[0], end, foundCount + later);
+  }
+
+  /** Has a remote store fetch the first conjunct's columns, and the others' if they are small. */
+  private void expectCandidates() {
+    int first = candidates.first();
+    int last = candidates.last();
+    if (enough >= candidates.getCardinality()) {
+      group.expect(indicesOf(conjuncts.get(0)), ReadPlan.Rows.of(candidates));
+      group.expect(new ReadPlan.Rows(first, last, Math.min(FEW_ROWS, candidates.getCardinality())));
+    }
+  }
+
+  /** The same for a later conjunct, once {@code left} of {@code tested} rows have reached it. */
+  private void expectLater(Conjunct conjunct, int left, int tested) {
+    boolean mayEndHere =
+        enough < candidates.getCardinality() && passing[0] - candidates.first() < WINDOW_ROWS;
+    if (!mayEndHere && ColumnGroup.isDense(candidates)) {
+      long span = candidates.last() - passing[0] + 1L;
+      long rows = Math.max(left, span * left / tested);
+      group.expect(indicesOf(conjunct), new ReadPlan.Rows(passing[0], candidates.last(), rows));
+    }
+  }
+
+  private static List<Integer> indicesOf(Conjunct conjunct) {
+    return conjunct.columns().stream().map(column -> column.index).toList();
+  }
+
   private boolean fillWindow() {
     while (windowStart == windowEnd && remaining.hasNext()) {
       windowStart = 0;
       windowEnd = remaining.nextBatch(window);
+      if (!started && group.isRemote()) {
+        expectCandidates();
+      }
       if (!ColumnGroup.isDense(candidates)) {
         group.willTake(window, 0, windowEnd);
       } else if (!started) {
@@ -145,6 +199,9 @@ final class RowSelector {
     int left = rowCount;
     for (int c = 0; c < conjuncts.size() && left > 0; c++) {
       Conjunct conjunct = conjuncts.get(c);
+      if (c > 0 && group.isRemote()) {
+        expectLater(conjunct, left, rowCount);
+      }
       List<Column> values = new ArrayList<>();
       for (Tested column : conjunct.columns()) {
         values.add(valuesOfPassing(column, left));
@@ -171,6 +228,7 @@ final class RowSelector {
     }
     System.arraycopy(passing, 0, selected, count, passed);
     count += passed;
+    matched += passed;
     return bytes;
   }
 

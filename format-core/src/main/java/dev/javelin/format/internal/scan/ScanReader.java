@@ -1,11 +1,12 @@
 package dev.javelin.format.internal.scan;
 
 import dev.javelin.format.internal.column.Batch;
-import dev.javelin.format.internal.column.BatchSource;
 import dev.javelin.format.internal.manifest.DataFile;
 import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.format.internal.task.TaskIo;
 import java.util.ArrayDeque;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Reads one task's rows in order, one fragment at a time. A batch never spans two fragments. On a
  * remote store the next fragments are started early, within the read-ahead limit.
  */
-public final class ScanReader implements BatchSource {
+public final class ScanReader implements ScannedRows {
   private static final int MAX_FRAGMENTS_AHEAD = 16;
 
   private record Waiting(OpenFragment fragment, long bytes) {}
@@ -21,11 +22,13 @@ public final class ScanReader implements BatchSource {
   private final TaskIo io;
   private final ScanTask task;
   private final Batch batch;
+  private final Set<Integer> fieldIds;
   private final ArrayDeque<Waiting> waiting = new ArrayDeque<>();
   private long waitingBytes;
   private int opened;
   private long rowsLeft;
   private @Nullable OpenFragment current;
+  private @Nullable Origin origin;
 
   public ScanReader(TaskIo io, ScanTask task) {
     this.io = io.withChecksums(task.spec().verifyChecksums());
@@ -33,6 +36,8 @@ public final class ScanReader implements BatchSource {
 
     batch = new Batch(task.spec().projection());
     rowsLeft = task.spec().limit();
+    fieldIds = new HashSet<>(task.spec().projection().ids());
+    task.spec().predicate().leaves().forEach(leaf -> fieldIds.add(leaf.fieldId()));
   }
 
   @Override
@@ -69,6 +74,21 @@ public final class ScanReader implements BatchSource {
   }
 
   @Override
+  public Origin origin() {
+    if (origin == null) {
+      origin =
+          task.pieces().get(opened - waiting.size() - 1).fragment().files().stream()
+              .findFirst()
+              .map(
+                  file ->
+                      new Origin(
+                          task.locator().dataFile(io.store(), file).location(), file.sizeBytes()))
+              .orElse(Origin.NONE);
+    }
+    return origin;
+  }
+
+  @Override
   public void close() {
     rowsLeft = 0;
     try {
@@ -88,7 +108,7 @@ public final class ScanReader implements BatchSource {
     long budget = io.reads().readAheadBytes();
     while (executor != null && opened < task.pieces().size() && waiting.size() < reach) {
       long stored = storedBytes(task.pieces().get(opened));
-      long charged = Math.min(budget, Math.max(stored, budget / MAX_FRAGMENTS_AHEAD));
+      long charged = Math.max(stored <= budget ? stored : 0, budget / MAX_FRAGMENTS_AHEAD);
       if (waitingBytes + charged > budget || waiting.size() == MAX_FRAGMENTS_AHEAD) {
         return;
       }
@@ -102,7 +122,7 @@ public final class ScanReader implements BatchSource {
   /** Without {@code fetchValues}, starting it reads only footers, statistics and deletions. */
   private OpenFragment openNext(boolean fetchValues) {
     FragmentRows piece = task.pieces().get(opened++);
-    FragmentFiles files = new FragmentFiles(io, task.locator(), piece.fragment());
+    FragmentFiles files = FragmentFiles.reading(fieldIds, io, task.locator(), piece.fragment());
     long limit = rowsLeft;
     return new OpenFragment(
         files,
@@ -128,6 +148,7 @@ public final class ScanReader implements BatchSource {
   private void closeFragment() {
     OpenFragment open = current;
     current = null;
+    origin = null;
     if (open != null) {
       open.close();
     }

@@ -1,6 +1,7 @@
 package dev.javelin.format.internal.scan;
 
 import dev.javelin.format.internal.column.Batch;
+import dev.javelin.format.internal.file.ReadPlan;
 import dev.javelin.format.internal.manifest.FileLocator;
 import dev.javelin.format.internal.manifest.Fragment;
 import dev.javelin.format.internal.schema.Schema;
@@ -20,7 +21,7 @@ public final class StoredRows implements AutoCloseable {
   public StoredRows(
       TaskIo io, FileLocator locator, Fragment fragment, Schema table, Schema projection) {
     this.table = table;
-    files = new FragmentFiles(io, locator, fragment);
+    files = FragmentFiles.reading(projection.ids(), io, locator, fragment);
     columns = new ColumnGroup(new FieldReaders(files, table), projection.fields());
   }
 
@@ -28,6 +29,7 @@ public final class StoredRows implements AutoCloseable {
   public void read(int firstRow, Batch out) {
     int rowsLeft = files.fragment().physicalRows() - firstRow;
     if (!scanning) {
+      columns.expect(new ReadPlan.Rows(firstRow, firstRow + rowsLeft - 1, rowsLeft));
       columns.willScan(firstRow, firstRow + rowsLeft - 1);
       scanning = true;
     }
@@ -40,6 +42,9 @@ public final class StoredRows implements AutoCloseable {
   /** Reads at least the first of some ascending rows. */
   public void read(int[] rows, int from, int count, Batch out) {
     int wanted = Math.min(count, ScanSpec.DEFAULT_BATCH_ROWS);
+    if (files.isRemote()) {
+      columns.expect(ReadPlan.Rows.of(rows, from, wanted));
+    }
     columns.willTake(rows, from, wanted);
     out.clear();
     out.setRowCount(columns.read(rows, from, wanted, out.columns()));

@@ -43,7 +43,7 @@ public record IndexedRows(
     LongUnaryOperator locate =
         stableIds
             ? RowIdIndex.ofStableIds(io.store(), segment.locator(), fragments)::addressOf
-            : moves::follow;
+            : moves.isEmpty() ? LongUnaryOperator.identity() : moves::follow;
     return new LongUnaryOperator() {
       private final Map<Integer, RoaringBitmap> allowed = new HashMap<>();
       private int lastFragment = -1;

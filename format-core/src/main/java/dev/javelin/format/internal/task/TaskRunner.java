@@ -1,5 +1,6 @@
 package dev.javelin.format.internal.task;
 
+import dev.javelin.format.storage.ObjectStore;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,6 +28,12 @@ public interface TaskRunner {
   /** Hands a value to the tasks of later rounds, for as long as this runner is in use. */
   default <T extends Serializable> Shared<T> broadcast(T value) {
     return () -> value;
+  }
+
+  /** Hands tasks another table's store. By default they open it with their own settings. */
+  default OtherStore reach(ObjectStore store) {
+    String location = store.location();
+    return io -> io.store().at(location);
   }
 
   /** About how many tasks run at once, so that a job can cut its work to suit. */

@@ -2,6 +2,7 @@ package dev.javelin.format.internal.task;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.javelin.format.error.LanceException;
+import dev.javelin.format.storage.ObjectStore;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -38,6 +39,11 @@ public final class ThreadRunner implements TaskRunner {
 
   public ThreadRunner(int threads) {
     this.threads = Math.max(1, threads);
+  }
+
+  @Override
+  public OtherStore reach(ObjectStore store) {
+    return io -> store;
   }
 
   @Override

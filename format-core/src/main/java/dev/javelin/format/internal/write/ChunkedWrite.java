@@ -3,6 +3,7 @@ package dev.javelin.format.internal.write;
 import dev.javelin.format.error.LanceException;
 import dev.javelin.format.internal.blob.BlobReferences;
 import dev.javelin.format.internal.column.Batch;
+import dev.javelin.format.internal.file.write.SpareCores;
 import dev.javelin.format.internal.manifest.Fragment;
 import dev.javelin.format.internal.scan.ScanSpec;
 import java.util.ArrayList;
@@ -13,6 +14,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 public final class ChunkedWrite {
   /** Read-ahead takes at most this part of the heap. */
   private static final int HEAP_SHARE = 8;
+
+  /** A thread that encodes pages needs this many times a writer's buffers, of the heap. */
+  private static final int HEAP_FOR_A_CORE = 8;
 
   /** Gives a chunk's next slice, valid until the next call, or null at its end. */
   private interface Chunk {
@@ -36,6 +41,7 @@ public final class ChunkedWrite {
   private final TableWrite write;
   private final int chunkRows;
   private final SliceQueue readAhead;
+  private final SpareCores cores;
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
   private final List<CompletableFuture<List<Fragment>>> results = new ArrayList<>();
   private final @Nullable ExecutorService writers;
@@ -43,6 +49,7 @@ public final class ChunkedWrite {
   private ChunkedWrite(TableWrite write, long concurrency) {
     this.write = write;
     chunkRows = write.settings().maxRowsPerFile();
+    cores = coresOf(write);
     long heapShare = Runtime.getRuntime().maxMemory() / HEAP_SHARE;
     long eachWriter = Math.min(heapShare, write.settings().memoryBytes(write.schema()));
     readAhead =
@@ -54,6 +61,14 @@ public final class ChunkedWrite {
             ? null
             : Executors.newFixedThreadPool(
                 (int) concurrency, task -> new Thread(task, "javelin-chunk-writer"));
+  }
+
+  private static SpareCores coresOf(TableWrite write) {
+    Runtime runtime = Runtime.getRuntime();
+    long byHeap =
+        runtime.maxMemory() / HEAP_FOR_A_CORE / write.settings().memoryBytes(write.schema());
+    int allowed = Math.min(write.settings().concurrency(), runtime.availableProcessors());
+    return new SpareCores((int) Math.min(allowed, byHeap));
   }
 
   /** For rows that can be read only in order, which the calling thread does. */
@@ -85,9 +100,16 @@ public final class ChunkedWrite {
 
   /** One writer takes all rows, since each chunk would start a file in every partition. */
   private static List<Fragment> ofPartitions(TableWrite write, RowFeed rows) {
+    try (SpareCores cores = coresOf(write)) {
+      return cores.occupy(() -> writePartitions(write, rows, write.newWriter().using(cores)));
+    }
+  }
+
+  private static List<Fragment> writePartitions(
+      TableWrite write, RowFeed rows, FragmentWriter files) {
     PartitionedWriter writer =
         new PartitionedWriter(
-            write.newWriter(), write.spec(), Arrival.inAnyOrder(), PartitionedWriter.Listener.NONE);
+            files, write.spec(), Arrival.inAnyOrder(), PartitionedWriter.Listener.NONE);
     Batch batch = new Batch(BlobReferences.mark(write.schema()));
     try {
       for (; rows.fill(batch, ScanSpec.DEFAULT_BATCH_ROWS); batch.clear()) {
@@ -134,10 +156,11 @@ public final class ChunkedWrite {
   }
 
   private void start(Chunk chunk) {
+    Supplier<List<Fragment>> writer = () -> cores.occupy(() -> write(chunk));
     results.add(
         writers == null
-            ? CompletableFuture.completedFuture(write(chunk))
-            : CompletableFuture.supplyAsync(() -> write(chunk), writers));
+            ? CompletableFuture.completedFuture(writer.get())
+            : CompletableFuture.supplyAsync(writer, writers));
   }
 
   /** Records a failure instead of throwing it, and then leaves no file. */
@@ -148,7 +171,7 @@ public final class ChunkedWrite {
           if (failed()) {
             return;
           }
-          FragmentWriter writer = write.newWriter();
+          FragmentWriter writer = write.newWriter().using(cores);
           attempt(
               () -> {
                 for (Batch slice; !failed() && (slice = chunk.next()) != null; ) {
@@ -174,6 +197,7 @@ public final class ChunkedWrite {
     if (writers != null) {
       writers.shutdown();
     }
+    cores.close();
     Throwable cause = failure.get();
     if (cause == null) {
       return fragments;

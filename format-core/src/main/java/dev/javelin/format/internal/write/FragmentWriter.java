@@ -7,6 +7,7 @@ import dev.javelin.format.internal.blob.Sidecars;
 import dev.javelin.format.internal.column.Batch;
 import dev.javelin.format.internal.file.FileVersion;
 import dev.javelin.format.internal.file.write.FileWriter;
+import dev.javelin.format.internal.file.write.SpareCores;
 import dev.javelin.format.internal.manifest.DataFile;
 import dev.javelin.format.internal.manifest.Fragment;
 import dev.javelin.format.internal.proto.BoundsProto.FileBounds.PartitionValue;
@@ -41,6 +42,7 @@ public final class FragmentWriter {
   private final List<String> fileNames = new ArrayList<>();
   private final List<Sidecars> sidecars = new ArrayList<>();
   private Set<Integer> alwaysBounded = Set.of();
+  private @Nullable SpareCores cores;
   private @Nullable FileWriter file;
   private @Nullable BlobWriter blobs;
   private long finishedBytes;
@@ -66,6 +68,12 @@ public final class FragmentWriter {
   /** Gives these fields bounds however many come before them. */
   public FragmentWriter bounding(Set<Integer> fieldIds) {
     alwaysBounded = fieldIds;
+    return this;
+  }
+
+  /** Lets other threads encode pages, which changes no byte of the files. */
+  FragmentWriter using(SpareCores spare) {
+    cores = spare;
     return this;
   }
 
@@ -155,6 +163,9 @@ public final class FragmentWriter {
     Schema stored = BlobWriter.storedSchema(schema, version);
     file = new FileWriter(store, DATA_FOLDER + name, stored, version, settings.limits());
     file.collectStatistics();
+    if (cores != null) {
+      file.use(cores);
+    }
     if (Blobs.contains(schema)) {
       blobs = new BlobWriter(store, DATA_FOLDER + name, schema, file);
       sidecars.add(blobs.sidecars());

@@ -27,7 +27,12 @@ public final class KeptColumns {
 
   /** The table's schema, with the fields that the data brings if it may bring any. */
   public static Schema of(Manifest table, Schema incoming, Options given) {
-    boolean merge = given.withDefaults(table.config()).flag(MERGE_SCHEMA).orElse(false);
+    boolean merge = merges(table, given);
     return SchemaMatcher.forAppend(table.schema(), incoming, merge, table.fileVersion());
+  }
+
+  /** Whether the write or its table has {@code mergeSchema}. */
+  public static boolean merges(Manifest table, Options given) {
+    return given.withDefaults(table.config()).flag(MERGE_SCHEMA).orElse(false);
   }
 }

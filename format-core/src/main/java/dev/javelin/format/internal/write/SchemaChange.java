@@ -3,23 +3,29 @@ package dev.javelin.format.internal.write;
 import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.internal.commit.MapChanges;
 import dev.javelin.format.internal.commit.Project;
+import dev.javelin.format.internal.commit.Rules;
 import dev.javelin.format.internal.file.FileVersion;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.Kind;
+import dev.javelin.format.internal.schema.LogicalType;
 import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.format.internal.schema.WiderTypes;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Collects changes to a schema that touch no data, to be committed as one {@link Project}. Each
- * step sees the ones before it, and is refused at once if it is not valid.
+ * Collects changes to a schema, for one commit: a {@link Project}, unless they widen. Each step
+ * sees the ones before it, and is refused at once if it is not valid.
  *
  * <p>A path names a field from the top level down. It enters a list by {@code element} and a map by
  * {@code key} or {@code value}.
@@ -55,9 +61,14 @@ public final class SchemaChange {
     return new Project(schema);
   }
 
-  /** Adds a nullable field as the last of a struct, or of the table if the path is empty. */
+  /**
+   * Adds a field as the last of a struct, or of the table if the path is empty. It must be nullable
+   * or have a default.
+   */
   public SchemaChange add(List<String> parentPath, Field field) {
-    Project.requireNullable(field);
+    if (Rules.defaultOf(field).isEmpty()) {
+      Project.requireNullable(field);
+    }
     int parentId = parentPath.isEmpty() ? Field.NO_ID : resolve(parentPath).id();
     checkReshapable(parentId);
     checkName(parentId, Field.NO_ID, field.name());
@@ -107,7 +118,7 @@ public final class SchemaChange {
         });
   }
 
-  /** Allows nulls in a field. Forbidding them would mean reading the data, and is refused. */
+  /** Allows nulls in a field, or forbids them, for which the commit needs an audit of the rows. */
   public SchemaChange setNullable(List<String> path, boolean nullable) {
     Field field = resolve(path);
     if (field.nullable() == nullable) {
@@ -115,10 +126,16 @@ public final class SchemaChange {
     }
     String name = schema.nameOf(field.id());
     if (!nullable) {
-      throw refusal(
-          ("make '%s' required: existing rows may hold nulls. Overwrite the table with the"
-                  + " stricter schema instead")
-              .formatted(name));
+      // Lance cannot write a required field, and so cannot compact it, beneath a null.
+      if (field.kind() == Kind.NULL
+          || schema.pathTo(parentOf(field)).stream()
+              .anyMatch(up -> up.kind() != Kind.STRUCT || up.nullable() || up.isBlob())) {
+        throw refusal(
+            ("make '%s' required: it is void, or lies in a list, a map or a nullable struct. Make"
+                    + " the structs above it required first")
+                .formatted(name));
+      }
+      return replace(field.withNullable(false));
     }
     checkNotKey(field, "allow nulls in");
     List<Field> above = schema.pathTo(parentOf(field));
@@ -131,6 +148,54 @@ public final class SchemaChange {
           "allow nulls in '%s': map keys and packed fields cannot hold them".formatted(name));
     }
     return replace(field.withNullable(true));
+  }
+
+  /**
+   * Gives a field the type of another, which must hold all its values. A void field also takes the
+   * other's children and metadata.
+   */
+  public SchemaChange widen(List<String> path, Field wanted) {
+    Field field = resolve(path);
+    if (field.type().equals(wanted.type()) && wanted.children().isEmpty()) {
+      return this;
+    }
+    String name = schema.nameOf(field.id());
+    if (!WiderTypes.allows(field.type(), wanted.type())) {
+      throw notWider(name, field.type().toString(), wanted.type().toString());
+    }
+    if (schema.pathTo(field.id()).stream().anyMatch(above -> above.isPacked() || above.isBlob())) {
+      throw refusal("widen '%s': it lies in a packed struct or a blob".formatted(name));
+    }
+    Field widened = field.withType(wanted.type());
+    if (field.kind() == Kind.NULL) {
+      Map<String, String> metadata = new HashMap<>(wanted.metadata());
+      metadata.putAll(field.metadata());
+      widened =
+          widened
+              .withNullable(true)
+              .withMetadata(metadata)
+              .withChildren(StorableSchemas.withoutIds(wanted).children());
+    }
+    String parent = name.substring(0, name.length() - field.name().length());
+    Schema numbered =
+        Schema.of(StorableSchemas.ready(widened, parent, fileVersion)).withIdsFrom(nextId);
+    nextId = Math.max(nextId, numbered.maxId() + 1);
+    return replace(numbered.field(0));
+  }
+
+  /** The refusal of a change of type that could lose values. */
+  public static InvalidInputException notWider(String name, String from, String to) {
+    return refusal(
+        ("change '%s' from %s to %s: a type can only be widened. Add a column of the new type, fill"
+                + " it with an update, then drop the old one and rename the new")
+            .formatted(name, from, to));
+  }
+
+  /** Whether a stored field has got another type, which takes more than a {@link Project}. */
+  public boolean widens() {
+    Map<Integer, LogicalType> types =
+        before.flatten().collect(Collectors.toMap(Field::id, Field::type));
+    return schema.flatten().anyMatch(f -> !types.getOrDefault(f.id(), f.type()).equals(f.type()));
   }
 
   /** Sets a field's comment, or removes it if that is null. */
@@ -196,6 +261,10 @@ public final class SchemaChange {
       return position >= 0 && position < entry.size()
           ? entry.get(position)
           : child(parent.child(0), name);
+    }
+    if (parent.kind() == Kind.FIXED_LIST && parent.children().isEmpty()) {
+      throw refusal(
+          "change the items of the vector '%s'. Add a new column".formatted(parent.name()));
     }
     if (parent.kind() != Kind.STRUCT && parent.children().size() == 1) {
       Field item = parent.child(0);

@@ -2,6 +2,7 @@ package dev.javelin.format.internal.write;
 
 import dev.javelin.format.error.ColumnNotFoundException;
 import dev.javelin.format.error.SchemaMismatchException;
+import dev.javelin.format.internal.commit.Rules;
 import dev.javelin.format.internal.file.FileVersion;
 import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.Kind;
@@ -57,7 +58,7 @@ public final class SchemaMatcher {
       }
       Map<String, Field> given = byName(incoming);
       for (Field field : stored) {
-        if (!field.nullable() && !given.containsKey(field.name())) {
+        if (!field.nullable() && !given.containsKey(field.name()) && !Rules.isFilled(field)) {
           throw new SchemaMismatchException(
               parent + field.name(),
               "The data lacks the column '%s', which cannot be null in the table."

@@ -4,10 +4,14 @@ import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.error.TableExistsException;
 import dev.javelin.format.internal.commit.AbandonedFiles;
 import dev.javelin.format.internal.commit.Append;
+import dev.javelin.format.internal.commit.AppendOnly;
+import dev.javelin.format.internal.commit.CommitLabel;
 import dev.javelin.format.internal.commit.Committer;
 import dev.javelin.format.internal.commit.Create;
+import dev.javelin.format.internal.commit.MapChanges;
 import dev.javelin.format.internal.commit.Operation;
 import dev.javelin.format.internal.commit.Overwrite;
+import dev.javelin.format.internal.commit.Rules;
 import dev.javelin.format.internal.commit.TableShape;
 import dev.javelin.format.internal.file.FileVersion;
 import dev.javelin.format.internal.layout.ClusterKey;
@@ -68,6 +72,7 @@ public final class TableWrite {
   private final WriteSettings settings;
   private final PartitionSpec spec;
   private final ClusterKey clustering;
+  private final CommitLabel label;
 
   private TableWrite(
       TableLog log,
@@ -75,7 +80,9 @@ public final class TableWrite {
       @Nullable Manifest base,
       Schema incoming,
       Options given,
-      Map<String, String> properties) {
+      Map<String, String> properties,
+      CommitLabel label) {
+    this.label = label;
     this.log = log;
     this.mode = mode;
     this.base = base;
@@ -100,6 +107,7 @@ public final class TableWrite {
     options = write.options;
     shape = write.shape;
     settings = write.settings;
+    label = write.label;
     this.spec = spec;
     this.clustering = clustering;
   }
@@ -126,9 +134,19 @@ public final class TableWrite {
     } else {
       base.checkWritable();
       WriteAheadLog.checkWritable(log, base);
+      if (mode != Mode.APPEND) {
+        AppendOnly.check(base, "overwrite");
+      }
     }
     TableWrite write =
-        new TableWrite(log, mode, base, incoming, options.withDefaults(properties), properties);
+        new TableWrite(
+            log,
+            mode,
+            base,
+            incoming,
+            options.withDefaults(properties),
+            properties,
+            CommitLabel.from(options));
     FragmentWriter.check(write.schema(), write.fileVersion());
     StoredMetadata.checkAdded(base == null ? null : base.schema(), write.schema());
     return write;
@@ -189,6 +207,12 @@ public final class TableWrite {
     return new TableWrite(this, spec, wanted);
   }
 
+  /** What the rows must obey. */
+  public Rules rules() {
+    Map<String, String> stored = base == null ? Map.of() : base.config();
+    return Rules.of(schema(), MapChanges.of(properties).inAnyCase(stored).applyTo(stored));
+  }
+
   public PartitionSpec spec() {
     return spec;
   }
@@ -228,6 +252,10 @@ public final class TableWrite {
     return options;
   }
 
+  public CommitLabel label() {
+    return label;
+  }
+
   public boolean replacesRows() {
     return mode != Mode.APPEND;
   }
@@ -244,7 +272,7 @@ public final class TableWrite {
   /** Like {@link #commit(List)}, with transaction properties or the like set by {@code setUp}. */
   public Manifest commit(List<Fragment> fragments, UnaryOperator<Committer> setUp) {
     return setUp
-        .apply(new Committer(log, base).config(config()))
+        .apply(new Committer(log, base).config(config()).labelled(label))
         .commit(mode.operation(shape, fragments), () -> abort(fragments));
   }
 

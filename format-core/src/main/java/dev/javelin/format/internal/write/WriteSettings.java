@@ -2,6 +2,7 @@ package dev.javelin.format.internal.write;
 
 import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.internal.file.write.FileLimits;
+import dev.javelin.format.internal.file.write.WriteCompression;
 import dev.javelin.format.internal.option.Options;
 import dev.javelin.format.internal.schema.Schema;
 import java.io.Serializable;
@@ -12,16 +13,19 @@ public final class WriteSettings implements Serializable {
   private static final long serialVersionUID = 1;
 
   private static final String MAX_PARTITIONS = "max_partitions_per_write";
+  public static final String MAX_RECORDS = "maxRecordsPerFile";
 
   /** The options that {@link #from} reads. */
   public static final List<String> KEYS =
       List.of(
           "max_rows_per_file",
           "max_row_per_file",
+          MAX_RECORDS,
           "max_bytes_per_file",
           "max_page_bytes",
           "write_max_bytes",
           "write_concurrency",
+          WriteCompression.OPTION,
           MAX_PARTITIONS);
 
   public static final WriteSettings DEFAULT = from(Options.NONE);
@@ -30,6 +34,7 @@ public final class WriteSettings implements Serializable {
   private final long maxBytesPerFile;
   private final long maxPageBytes;
   private final long memoryBytes;
+  private final WriteCompression compression;
   private final int concurrency;
   private final long maxPartitions;
 
@@ -40,18 +45,22 @@ public final class WriteSettings implements Serializable {
     this.maxBytesPerFile = limits.fileBytes();
     this.maxPageBytes = limits.pageBytes();
     this.memoryBytes = limits.memoryBytes();
+    this.compression = limits.compression();
     this.concurrency = concurrency;
   }
 
   public static WriteSettings from(Options options) {
     long rows =
         options.number(1, Long.MAX_VALUE, "max_rows_per_file", "max_row_per_file").orElse(1L << 20);
+    // Spark's option is a further bound, and none unless it is positive.
+    long records = options.number(-1, Long.MAX_VALUE, MAX_RECORDS).orElse(0L);
     return new WriteSettings(
-        (int) Math.min(rows, Integer.MAX_VALUE),
+        (int) Math.min(records > 0 ? Math.min(rows, records) : rows, Integer.MAX_VALUE),
         new FileLimits(
             options.size(1, "max_bytes_per_file").orElse(90L << 30),
             options.size(1, "max_page_bytes").orElse(FileLimits.ONE_FILE.pageBytes()),
-            options.size(1, "write_max_bytes").orElse(0L)),
+            options.size(1, "write_max_bytes").orElse(0L),
+            WriteCompression.from(options)),
         options.number(1, 1024, "write_concurrency").orElse(8L).intValue(),
         options.number(1, Long.MAX_VALUE, MAX_PARTITIONS).orElse(10_000L));
   }
@@ -61,7 +70,7 @@ public final class WriteSettings implements Serializable {
   }
 
   public WriteSettings withMaxBytesPerFile(long bytes) {
-    FileLimits limits = new FileLimits(bytes, maxPageBytes, memoryBytes);
+    FileLimits limits = new FileLimits(bytes, maxPageBytes, memoryBytes, compression);
     return new WriteSettings(maxRowsPerFile, limits, concurrency, maxPartitions);
   }
 
@@ -89,6 +98,11 @@ public final class WriteSettings implements Serializable {
     }
   }
 
+  /** What a sort's task may hold. A driver decides that, so its own heap must not shrink it. */
+  public long sortBytes(Schema schema) {
+    return memoryBytes > 0 ? memoryBytes : Math.max(FileLimits.DEFAULT_MEMORY, memoryBytes(schema));
+  }
+
   /** What one writer may buffer. */
   public long memoryBytes(Schema schema) {
     return limits().memoryBytes(schema);
@@ -100,6 +114,6 @@ public final class WriteSettings implements Serializable {
   }
 
   public FileLimits limits() {
-    return new FileLimits(maxBytesPerFile, maxPageBytes, memoryBytes);
+    return new FileLimits(maxBytesPerFile, maxPageBytes, memoryBytes, compression);
   }
 }

@@ -10,6 +10,7 @@ import dev.javelin.format.internal.manifest.Overlay;
 import dev.javelin.format.storage.FileStatus;
 import dev.javelin.format.testing.ReferenceFile;
 import dev.javelin.format.testing.Rows;
+import dev.javelin.format.testing.Soak;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -65,6 +66,7 @@ class ConflictMatrixTest {
 
   @ParameterizedTest
   @MethodSource("ourChanges")
+  @Soak.OneIn(3)
   void afterOurs(Change first) {
     TestTable template = newTable("template");
     Manifest read = template.log.latest();

@@ -106,6 +106,18 @@ class ReadCostTest {
   }
 
   @Test
+  void aLocalTakeReadsOnlyTheChecksumsAroundItsRows() {
+    Batch batch = TestFiles.batch(TestFiles.binaries(6000, row -> TestFiles.noise(10_000, row)));
+    long size = TestFiles.write(store, FileVersion.V2_2, 8 << 20, batch);
+
+    try (FileReader file = open(size, null, null)) {
+      store.resetCounts();
+      FileRows.takeBatch(file, file.schema(), 5);
+    }
+    assertThat(store.bytes(READ, "")).isLessThan(ChecksumTrailer.tableBytes(size) * 2 / 3);
+  }
+
+  @Test
   void aTakeWaitsForMetadataAndDictionariesOnceAndThenForValues() {
     long size = TestFiles.write(store, FileVersion.V2_2, 8 << 20, dictionaryColumns(4, 200_000));
     Rounds rounds = new Rounds();

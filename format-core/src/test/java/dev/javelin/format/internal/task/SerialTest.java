@@ -34,6 +34,9 @@ class SerialTest {
         .orShould()
         .dependOnClassesThat()
         .areAssignableTo(ObjectInputStream.class)
-        .check(new ClassFileImporter().importUrl(mainClasses));
+        .check(
+            new ClassFileImporter()
+                .withImportOption(file -> !file.contains("/proto/"))
+                .importUrl(mainClasses));
   }
 }

@@ -50,7 +50,9 @@ class EncodingChoiceTest {
     assertChosen("int32", i -> random.nextInt(50) - 25, "dictionary");
     assertChosen("double", i -> random.nextInt(50) / 3.0, "dictionary");
     assertChosen("decimal(12,2)", i -> BigDecimal.valueOf(random.nextInt(50), 2), "dictionary");
-    assertChosen("decimal(12,2)", i -> BigDecimal.valueOf(random.nextInt(1 << 24), 2), "lz4");
+    assertChosen("decimal(12,2)", i -> BigDecimal.valueOf(random.nextInt(1 << 24), 2), "zstd");
+    assertChosen("int64", i -> 1L << 50 | i, "byte_stream_split", "zstd");
+    assertThat(encodings(3000, "int64", i -> (long) random.nextInt(1000))).doesNotContain("zstd");
   }
 
   @Test
@@ -81,6 +83,54 @@ class EncodingChoiceTest {
     assertChosen("string {structural-encoding=miniblock}", i -> words(80), "mini_block");
     assertThat(encodings(3000, "string {dict-divisor=1000}", i -> "label " + i % 40))
         .doesNotContain("dictionary");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "2.2, auto, zstd",
+    "2.2, Snappy, zstd",
+    "2.2, LZ4, lz4",
+    "2.1, zstd, zstd",
+    "2.2, none,",
+    "2.2, uncompressed,",
+    "2.0, zstd, zstd"
+  })
+  void theCompressionOptionOrPropertySetsEveryColumn(String version, String value, String codec) {
+    Rows rows =
+        Rows.generate("s struct<t string>", 2000, i -> row(row("the same few words and " + i)));
+    LanceTable table = LanceTable.open(folder.toString());
+
+    rows.withArrow(
+        in ->
+            table
+                .create()
+                .option("file_format_version", version)
+                .property("compression", value)
+                .from(in));
+    rows.withArrow(in -> table.append().from(in));
+    table.optimize().run();
+    table.setProperty("compression", "lz4".equals(codec) ? "zstd" : "lz4");
+    rows.withArrow(in -> table.append().option("compression", value).from(in));
+
+    assertThat(PageEncodings.of(folder))
+        .filteredOn(Set.of("zstd", "lz4")::contains)
+        .containsExactlyElementsOf(codec == null ? List.of() : List.of(codec));
+    assertSameRows(ReferenceTable.at(folder).scan(), rows.concat(rows).concat(rows));
+  }
+
+  @Test
+  void aColumnsOwnCompressionWinsAndAnUnknownOneIsRefused() {
+    Rows rows = Rows.generate("s string {compression=lz4}, n int64", 2000, i -> row(words(5), i));
+    LanceTable table = LanceTable.open(folder.toString());
+
+    assertThatThrownBy(
+            () -> rows.withArrow(in -> table.create().option("compression", "zip").from(in)))
+        .isInstanceOf(InvalidInputException.class)
+        .hasMessageContainingAll("'zip'", "auto, none, lz4 or zstd");
+    rows.withArrow(in -> table.create().option("compression", "none").from(in));
+
+    assertThat(PageEncodings.of(folder)).contains("lz4", "bitpacked").doesNotContain("zstd");
+    assertThat(table.latest().schema().getFields().get(1).getMetadata()).isEmpty();
   }
 
   @Test

@@ -47,16 +47,19 @@ class FileLimitTest {
   }
 
   @StableVersions
+  @Soak.OneIn(3)
   void twoThousandColumns(FileVersion version) {
     assertFills(version, wide(2000, Soak.size(4096, 16_384)), Soak.size(8, 32) * MIB, 4);
   }
 
   @StableVersions
+  @Soak.OneIn(3)
   void twoThousandColumnsWhoseMetadataIsMuchOfTheFile(FileVersion version) {
     assertFills(version, wide(2000, 200), MIB, 2);
   }
 
   @StableVersions
+  @Soak.OneIn(3)
   void alternatingEmptyAndNullLists(FileVersion version) {
     ListColumn lists = new ListColumn(new FixedColumn(4));
     lists.appendBlanks(1_000_000);
@@ -70,6 +73,7 @@ class FileLimitTest {
   }
 
   @StableVersions
+  @Soak.OneIn(3)
   void structOfANullField(FileVersion version) {
     StructColumn struct = new StructColumn(List.of(new NullColumn()));
     struct.appendBlanks(3_000_000);
@@ -84,6 +88,7 @@ class FileLimitTest {
   }
 
   @StableVersions
+  @Soak.OneIn(3)
   void oneBatchOfBinariesManyTimesTheLimit(FileVersion version) {
     BinaryColumn values = new BinaryColumn();
     int count = Soak.size(1024, 4096);
@@ -117,11 +122,14 @@ class FileLimitTest {
     twoThousandColumnsWhoseMetadataIsMuchOfTheFile(FileVersion.V2_3);
     folder = growing;
     rowsThatGrowAThousandfold(FileVersion.V2_3);
-    folder = keys;
-    aDictionaryLargerThanTheLimitComesWithAFileOfKeys(FileVersion.V2_3);
+    if (Soak.takes(1, 2)) {
+      folder = keys;
+      aDictionaryLargerThanTheLimitComesWithAFileOfKeys(FileVersion.V2_3);
+    }
   }
 
   @StableVersions
+  @Soak.OneIn(3)
   void aDictionaryLargerThanTheLimitComesWithAFileOfKeys(FileVersion version) {
     BinaryColumn keys = randomKeys(randomText(3000, 1024), 2_000_000);
     long dictionary = 3000 * 1032;
@@ -136,6 +144,7 @@ class FileLimitTest {
   }
 
   @StableVersions
+  @Soak.OneIn(3)
   void aDictionaryJustUnderTheLimitKeepsItAndIsNoWorseThanOneJustOver(FileVersion version) {
     Batch under = batch("d dict(int16)<string>", randomKeys(randomText(1000, 1024), 300_000));
     Batch over = batch("d dict(int16)<string>", randomKeys(randomText(1040, 1024), 300_000));
@@ -163,6 +172,7 @@ class FileLimitTest {
   }
 
   @StableVersions
+  @Soak.OneIn(3)
   void aLimitDoesNotShatterPagesThatCompressWell(FileVersion version) {
     SplittableRandom random = new SplittableRandom(1);
     Batch rows =

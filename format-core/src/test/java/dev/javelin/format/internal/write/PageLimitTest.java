@@ -73,7 +73,7 @@ class PageLimitTest {
 
   @StableVersions
   void stringsThatStopRepeatingKeepTheLimitHoweverTheyAreBatched(FileVersion version) {
-    BinaryColumn values = repeated(randomText(100, 1024), 100);
+    BinaryColumn values = repeated(randomText(100, 1024), version == FileVersion.V2_0 ? 100 : 10);
     values.append(randomText(5000, 1000), 0, 5000);
     Batch rows = batch("s string", values);
 

@@ -165,7 +165,7 @@ class SchemaChangeTest {
     table.reference.create("2.1", NESTED);
 
     assertRefused(change -> change.add(List.of(), field("c int32 not null")), "Add it as nullable");
-    assertRefused(change -> change.setNullable(path("s"), false), "Overwrite");
+
     assertRefused(change -> change.add(List.of(), field("ID int32")), "column 'id' exists");
     assertRefused(change -> change.rename(path("s"), "_rowid"), "reserved");
     assertRefused(change -> change.add(path("id"), field("c int32")), "only a struct");

@@ -61,6 +61,23 @@ final class TestColumns {
     return column;
   }
 
+  /** Distinct rows of ten words out of 200, in the 26 letters from {@code first} on. */
+  static BinaryColumn words(int count, char first) {
+    SplittableRandom random = new SplittableRandom(first);
+    byte[] vocabulary = new byte[200 * 6];
+    for (int i = 0; i < vocabulary.length; i++) {
+      vocabulary[i] = (byte) (i % 6 == 5 ? ' ' : first + random.nextInt(26));
+    }
+    BinaryColumn column = new BinaryColumn();
+    for (int row = 0; row < count; row++) {
+      int start = column.extend(60);
+      for (int word = 0; word < 10; word++) {
+        System.arraycopy(vocabulary, 6 * random.nextInt(200), column.bytes(), start + 6 * word, 6);
+      }
+    }
+    return column;
+  }
+
   /** All of the values, over and over, as plain rows. */
   static BinaryColumn repeated(BinaryColumn values, int times) {
     BinaryColumn column = new BinaryColumn();

@@ -1,6 +1,7 @@
 package dev.javelin.format.internal.write;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.javelin.format.internal.column.Batch;
 import dev.javelin.format.internal.column.BinaryColumn;
@@ -17,9 +18,14 @@ import dev.javelin.format.internal.manifest.TableLog;
 import dev.javelin.format.internal.option.Options;
 import dev.javelin.format.storage.LocalStore;
 import dev.javelin.format.storage.ObjectStore;
+import dev.javelin.format.table.LanceTable;
+import dev.javelin.format.testing.FaultyStore;
+import dev.javelin.format.testing.Lance12;
 import dev.javelin.format.testing.PageEncodings;
 import dev.javelin.format.testing.ReferenceTable;
 import dev.javelin.format.testing.TableFixture;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -27,6 +33,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.IntStream;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.BaseIntVector;
 import org.apache.arrow.vector.BitVector;
 import org.apache.arrow.vector.ValueVector;
@@ -34,6 +42,7 @@ import org.apache.arrow.vector.VariableWidthFieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.complex.ListVector;
 import org.apache.arrow.vector.complex.StructVector;
+import org.apache.arrow.vector.ipc.ArrowFileReader;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.lance.Dataset;
 import org.lance.ipc.LanceScanner;
@@ -91,17 +100,43 @@ record WrittenTable(Path folder, Batch source, List<Fragment> fragments) {
     return this;
   }
 
+  /** The same for Lance 12, where it is installed. */
+  WrittenTable readByLance12() throws IOException {
+    assumeTrue(Lance12.isPresent());
+    Path dump = folder.resolveSibling(folder.getFileName() + ".arrow");
+    Lance12.run("dump", folder, "--arrow", dump.toString());
+    try (BufferAllocator allocator = new RootAllocator();
+        ArrowReader reader = new ArrowFileReader(Files.newByteChannel(dump), allocator)) {
+      assertThat(compare(reader)).isEqualTo(source.rowCount());
+    }
+    return this;
+  }
+
+  /** Compares our own scan with the source, and returns the bytes of data files that it read. */
+  long scannedBytes() throws IOException {
+    FaultyStore store = new FaultyStore(folder);
+    try (BufferAllocator allocator = new RootAllocator();
+        ArrowReader reader = LanceTable.open(store).latest().scan().toArrow(allocator)) {
+      assertThat(compare(reader)).isEqualTo(source.rowCount());
+    }
+    return store.bytes(FaultyStore.Call.READ, "data/");
+  }
+
   private int compare(Dataset dataset) throws Exception {
-    int row = 0;
     try (LanceScanner scanner = dataset.newScan();
         ArrowReader reader = scanner.scanBatches()) {
-      while (reader.loadNextBatch()) {
-        VectorSchemaRoot root = reader.getVectorSchemaRoot();
-        for (int column = 0; column < source.columns().size(); column++) {
-          compare(source.column(column), row, root.getVector(column), root.getRowCount(), reader);
-        }
-        row += root.getRowCount();
+      return compare(reader);
+    }
+  }
+
+  private int compare(ArrowReader reader) throws IOException {
+    int row = 0;
+    while (reader.loadNextBatch()) {
+      VectorSchemaRoot root = reader.getVectorSchemaRoot();
+      for (int column = 0; column < source.columns().size(); column++) {
+        compare(source.column(column), row, root.getVector(column), root.getRowCount(), reader);
       }
+      row += root.getRowCount();
     }
     return row;
   }

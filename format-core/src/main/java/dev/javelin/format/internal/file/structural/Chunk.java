@@ -146,11 +146,16 @@ final class Chunk {
     }
     int row = 0;
     int value = 0;
-    for (int level = 0; level < levelCount; level++) {
+    all.longLists = levelCount >= (rows + 1L) * Levels.LONG_LIST;
+    int level = 0;
+    while (level < levelCount) {
       rowLevels[row] = level;
       rowValues[row] = value;
       row += all.rep(level) == nesting.maxRep ? 1 : 0;
       value += all.def(level) <= nesting.maxVisibleDef ? 1 : 0;
+      int next = all.next(level, levelCount);
+      value += next - level - 1;
+      level = next;
     }
     if (row != rows || value != values) {
       throw new CorruptDataException("a chunk's levels do not match its rows and values");

@@ -5,8 +5,13 @@ import java.util.Arrays;
 
 /** A reusable run of repetition and definition levels, 16 bits each. A kind never set is all 0. */
 final class Levels {
+  static final int LONG_LIST = 16;
+
   byte[] rep = {};
   byte[] def = {};
+
+  /** Whether rows average {@link #LONG_LIST} entries or more. */
+  boolean longLists;
 
   /** Makes room for {@code count} levels, keeping those that are there. */
   void reserve(int count) {
@@ -28,6 +33,26 @@ final class Levels {
   void set(int index, int repetition, int definition) {
     LittleEndian.putShort(rep, index * 2, repetition);
     LittleEndian.putShort(def, index * 2, definition);
+  }
+
+  /**
+   * The entry to look at after this one, up to {@code to}. In long lists that passes over those
+   * whose levels are both 0, each of which is a further value of the innermost list.
+   */
+  int next(int entry, int to) {
+    return longLists ? skipZeros(entry + 1, to) : entry + 1;
+  }
+
+  private int skipZeros(int from, int to) {
+    int index = from;
+    while (index + 4 <= to
+        && (LittleEndian.getLong(rep, index * 2) | LittleEndian.getLong(def, index * 2)) == 0) {
+      index += 4;
+    }
+    while (index < to && (rep(index) | def(index)) == 0) {
+      index++;
+    }
+    return index;
   }
 
   /** Whether every definition level in a range is 0. */

@@ -149,13 +149,14 @@ final class Nesting {
     int slot = slotDef[depth];
     int filled = filledDef[depth];
     int lists = 0;
-    for (int i = from; i < to; i++) {
+    for (int i = from; i < to; i = levels.next(i, to)) {
       lists += levels.rep(i) >= start && levels.def(i) <= slot ? 1 : 0;
     }
     int row = column.extend(lists);
     int[] offsets = column.offsets();
     int items = offsets[row];
-    for (int i = from; i < to; i++) {
+    int i = from;
+    while (i < to) {
       int rep = levels.rep(i);
       int def = levels.def(i);
       if (rep >= start && def <= slot) {
@@ -165,6 +166,9 @@ final class Nesting {
         offsets[row++] = items;
       }
       items += rep >= start - 1 && def <= filled ? 1 : 0;
+      int next = levels.next(i, to);
+      items += start == 1 ? next - i - 1 : 0;
+      i = next;
     }
     offsets[row] = items;
   }

@@ -22,13 +22,11 @@ final class ArrayEncoder implements FieldEncoder {
 
   private final List<Leaf> columns = new ArrayList<>();
   private final long pageLimit;
-  private final Scratch scratch;
 
   /** Refuses, by name, a field that 2.0 cannot hold. */
-  ArrayEncoder(Field field, long pageLimit, Scratch scratch) {
-    this.pageLimit = pageLimit;
-    this.scratch = scratch;
-    EncodingHints hints = EncodingHints.NONE.with(field, field.name());
+  ArrayEncoder(Field field, FileLimits limits) {
+    this.pageLimit = limits.pageBytes();
+    EncodingHints hints = EncodingHints.of(limits.compression()).with(field, field.name());
     collect(new Leaf(field, field.name(), List.of(), hints, FileVersion.V2_0));
   }
 
@@ -78,7 +76,11 @@ final class ArrayEncoder implements FieldEncoder {
   }
 
   @Override
-  public void encode(Column rows, int from, int count, PageSink sink) {
+  public List<PageWork> plan(Column rows, int from, int count, Scratch unused) {
+    return List.of((scratch, sink) -> encode(rows, from, count, scratch, sink));
+  }
+
+  private void encode(Column rows, int from, int count, Scratch scratch, PageSink sink) {
     for (int index = 0; index < columns.size(); index++) {
       Column[] chain = columns.get(index).chain(rows);
       int first = from;
@@ -87,12 +89,13 @@ final class ArrayEncoder implements FieldEncoder {
         first = NestedColumns.childSlot(chain[depth], first);
         end = NestedColumns.childSlot(chain[depth], end);
       }
-      writePages(index, chain[chain.length - 1], first, end - first, sink);
+      writePages(index, chain[chain.length - 1], first, end - first, scratch, sink);
     }
   }
 
   /** Writes one page, or halves the rows until a dictionary's keys can number their values. */
-  private void writePages(int index, Column values, int first, int count, PageSink sink) {
+  private void writePages(
+      int index, Column values, int first, int count, Scratch scratch, PageSink sink) {
     Leaf column = columns.get(index);
     if (count == 0 && !(values instanceof StructColumn)) {
       return; // Lance looks at a struct's first page to see whether it is packed.
@@ -112,8 +115,8 @@ final class ArrayEncoder implements FieldEncoder {
       encoding = page.encode(values, first, count);
     }
     if (encoding == null) {
-      writePages(index, values, first, count / 2, sink);
-      writePages(index, values, first + count / 2, count - count / 2, sink);
+      writePages(index, values, first, count / 2, scratch, sink);
+      writePages(index, values, first + count / 2, count - count / 2, scratch, sink);
     } else {
       sink.page(index, count, PAGE_TYPE, encoding, page.buffers());
     }

@@ -14,13 +14,19 @@ import org.jspecify.annotations.Nullable;
  * value is then held, and charged, once.
  */
 final class BinaryBuffer extends RowBuffer {
-  private static final int KEY_COST = Integer.BYTES + SLOT_COST;
+  static final int KEY_COST = Integer.BYTES + SLOT_COST;
 
   /** A dictionary entry's offset and its part of the hash table. */
   private static final int ENTRY_COST = 40;
 
-  /** A page is not split where its dictionary is more than this fraction of its keys' cost. */
-  private static final int SMALL_DICTIONARY = 128;
+  /** The latest rows are one in this many. */
+  private static final int LATEST = 16;
+
+  /**
+   * A larger array of plain values is not kept beside the dictionary that replaces it, if large
+   * too.
+   */
+  private static final int MAX_IDLE_BYTES = 4 << 20;
 
   private static final int[] NO_KEYS = {};
 
@@ -167,9 +173,9 @@ final class BinaryBuffer extends RowBuffer {
       usage.addLeaf(cost, pageCost);
       return;
     }
-    long entriesCost = dictionary.bytes() + (long) ENTRY_COST * dictionary.size();
+    long entriesCost = entriesCost(dictionary);
     long keysCost = inherited + rows * KEY_COST;
-    long pageCost = dictionary.bytes() > keysCost / SMALL_DICTIONARY ? 0 : keysCost;
+    long pageCost = dictionary.bytes() > keysCost / LeafPages.KEYS_TO_DICTIONARY ? 0 : keysCost;
     if (dictionaryField) {
       // The hash table is ours to pay for, but in proportion to a dictionary the caller holds.
       long bytes = storedBytes(dictionary.values());
@@ -196,14 +202,65 @@ final class BinaryBuffer extends RowBuffer {
     }
     int[] found = new int[rows];
     ValueDictionary discovered = ValueDictionary.discover(column, 0, rows, repeats, hints, found);
-    if (discovered == null) {
+    return discovered != null && switchTo(discovered, found);
+  }
+
+  @Override
+  boolean discoverLateRepeats() {
+    int rows = column.size();
+    int limit = ValueDictionary.MAX_DISCOVERED_ENTRIES;
+    // With more rows, a dictionary within the limit would have shown on the whole.
+    if (!discover || dictionary != null || rows < LATEST || rows / hints.divisor() > limit) {
       return false;
     }
+    long bytes = column.offsets()[rows];
+    if (bytes < (long) rows * ENTRY_COST
+        || !isMost(Cardinality.repeatedShare(column, rows - rows / LATEST))) {
+      return false;
+    }
+    int[] found = new int[rows];
+    ValueDictionary all = ValueDictionary.of(column, 0, rows, limit, found);
+    return all != null
+        && entriesCost(all) + (long) rows * KEY_COST < bytes + (long) rows * offsetCost
+        && switchTo(all, found);
+  }
+
+  @Override
+  long usefulDictionaryCost() {
+    if (dictionary == null
+        || dictionaryField
+        || dictionary.size() > ValueDictionary.MAX_DISCOVERED_ENTRIES
+        || entriesCost(dictionary) < (long) column.size() * KEY_COST) {
+      return 0;
+    }
+    // Keys are numbered as they first appear.
+    int latest = column.size() - column.size() / LATEST;
+    int earlier = 1 + Arrays.stream(column.keys(), 0, latest).max().orElse(0);
+    int values = column.size() - latest - column.nullCount(latest, column.size() - latest);
+    double added = dictionary.size() - earlier;
+    return isMost(1 - added / Math.max(1, values)) ? entriesCost(dictionary) : 0;
+  }
+
+  /** Whether rows that go on repeating at this rate come to deserve a dictionary. */
+  private boolean isMost(double repeatedShare) {
+    return repeatedShare > 0 && (1 - repeatedShare) * hints.divisor() <= 1;
+  }
+
+  private static long entriesCost(ValueDictionary entries) {
+    return entries.bytes() + (long) ENTRY_COST * entries.size();
+  }
+
+  private boolean switchTo(ValueDictionary discovered, int[] found) {
+    int rows = column.size();
     boolean[] flags = column.nulls();
     boolean[] nulls = flags == null ? null : Arrays.copyOf(flags, rows);
     plainBytes = column.offsets()[rows];
     dictionary = discovered;
-    column.clear();
+    if (plainBytes > MAX_IDLE_BYTES && discovered.bytes() > plainBytes / 4) {
+      column.clearAndRelease();
+    } else {
+      column.clear();
+    }
     column.appendKeys(discovered.valuesOrBlank(), found, 0, rows);
     if (nulls != null) {
       System.arraycopy(nulls, 0, column.writableNulls(), 0, rows);
@@ -230,5 +287,6 @@ final class BinaryBuffer extends RowBuffer {
     plainBytes = 0;
     given.clear();
     givenKeys = NO_KEYS;
+    largestGivenBytes = 0;
   }
 }

@@ -23,6 +23,11 @@ record BinaryChunks(
   }
 
   @Override
+  public int[] parts(int count) {
+    return new int[] {(count + 1) * offsetBytes};
+  }
+
+  @Override
   public void encode(int from, int count, ByteSink[] out) {
     values.slice(from, count).putWithOffsets(offsetBytes, (count + 1) * offsetBytes, out[0]);
     out[0].align(offsetBytes);

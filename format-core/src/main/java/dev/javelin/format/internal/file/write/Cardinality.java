@@ -2,11 +2,15 @@ package dev.javelin.format.internal.file.write;
 
 import dev.javelin.format.internal.column.BinaryColumn;
 import dev.javelin.format.internal.util.LittleEndian;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
 
 /** Guesses from a sample how many distinct values a page has. The same rows give the same guess. */
 final class Cardinality {
   private static final int SAMPLE = 4096;
+  private static final int LATEST_SAMPLE = 256;
   private static final long MIX = 0x9E3779B97F4A7C15L;
 
   private Cardinality() {}
@@ -18,6 +22,28 @@ final class Cardinality {
 
   static long estimate(FixedSlice values) {
     return estimate(values.count(), i -> fingerprint(values.data(), values.at(i), values.width()));
+  }
+
+  /** The share of a sample of the rows from {@code latest} on that repeat a row before those. */
+  static double repeatedShare(BinaryColumn rows, int latest) {
+    BinaryValues values = BinaryValues.of(rows, 0, rows.size());
+    IntToLongFunction print = i -> fingerprint(values.data(), values.start(i), values.length(i));
+    int step = 1 + (rows.size() - latest) / LATEST_SAMPLE;
+    long[] sample =
+        IntStream.iterate(latest, row -> row < rows.size(), row -> row + step)
+            .filter(row -> !rows.isNull(row))
+            .mapToLong(print)
+            .sorted()
+            .distinct()
+            .toArray();
+    BitSet found = new BitSet();
+    for (int row = 0; row < latest; row++) {
+      int at = Arrays.binarySearch(sample, print.applyAsLong(row));
+      if (at >= 0) {
+        found.set(at);
+      }
+    }
+    return (double) found.cardinality() / Math.max(1, sample.length);
   }
 
   private static long estimate(int count, IntToLongFunction fingerprints) {

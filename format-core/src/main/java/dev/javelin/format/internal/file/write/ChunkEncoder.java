@@ -9,6 +9,9 @@ interface ChunkEncoder {
   /** The most values in a chunk. */
   int MAX_VALUES = 4096;
 
+  /** The most in a chunk of 2.2 or later that has no lists to walk. */
+  int MAX_LONG_CHUNK = 16 << 10;
+
   CompressiveEncoding encoding();
 
   /** The buffers in each chunk. */
@@ -16,10 +19,20 @@ interface ChunkEncoder {
     return 1;
   }
 
+  /** The lengths of the leading parts of a chunk's first buffer that are unlike what follows. */
+  default int[] parts(int count) {
+    return new int[0];
+  }
+
   /** The values for a chunk that starts at {@code from}: a power of two, and at least 2. */
   int length(int from);
 
-  /** Appends to each of the chunk's buffers. {@code count} is at most {@link #length}. */
+  /** The same where a chunk may be long, as values that take next to no room had better be. */
+  default int lengthOutsideLists(int from) {
+    return length(from);
+  }
+
+  /** Appends to each of the chunk's buffers. {@code count} is at most the chunk's length. */
   void encode(int from, int count, ByteSink[] out);
 
   /** The most values of one size that fit a chunk. */
@@ -47,13 +60,19 @@ interface ChunkEncoder {
     }
 
     @Override
+    public int lengthOutsideLists(int from) {
+      return inner.lengthOutsideLists(from);
+    }
+
+    @Override
     public void encode(int from, int count, ByteSink[] out) {
       ByteSink target = out[0];
       ByteSink plain = scratch.temporary.clear();
       out[0] = plain;
       inner.encode(from, count, out);
       out[0] = target;
-      scratch.compressor.compress(method, plain.array(), 0, plain.size(), target);
+      scratch.compressor.compress(
+          method, plain.array(), 0, plain.size(), inner.parts(count), target);
     }
   }
 }

@@ -25,11 +25,15 @@ record EncodingHints(
     Optional<Scheme> dictionaryCompression,
     Optional<Long> dictionaryLevel,
     Optional<Long> chunkSize,
-    Map<String, String> metadata) {
+    Map<String, String> metadata,
+    WriteCompression fallback) {
   private static final String PREFIX = "lance-encoding:";
   private static final int DEFAULT_CHUNK_BYTES = 8 << 10;
 
-  static final EncodingHints NONE = parse(Map.of());
+  /** Fetching one row decodes a whole dictionary, which lz4 does several times as fast. */
+  private static final int MAX_ZSTD_DICTIONARY = 256 << 10;
+
+  static final EncodingHints NONE = of(WriteCompression.AUTO);
 
   enum Scheme {
     NONE,
@@ -51,6 +55,11 @@ record EncodingHints(
     AUTO
   }
 
+  /** The hints above a top-level field. */
+  static EncodingHints of(WriteCompression fallback) {
+    return parse(Map.of(), fallback);
+  }
+
   /** These hints, overridden by those of a field below. */
   EncodingHints with(Field field, String name) {
     if (field.metadata().keySet().stream().noneMatch(key -> key.startsWith(PREFIX))) {
@@ -59,16 +68,22 @@ record EncodingHints(
     Map<String, String> merged = new HashMap<>(metadata);
     merged.putAll(field.metadata());
     try {
-      return parse(merged);
+      return parse(merged, fallback);
     } catch (InvalidInputException e) {
       throw new InvalidInputException("Column '%s': %s".formatted(name, e.getMessage()), e);
     }
   }
 
-  private static EncodingHints parse(Map<String, String> metadata) {
+  private static EncodingHints parse(Map<String, String> metadata, WriteCompression fallback) {
     Options options = Options.of(metadata);
+    Optional<Scheme> forAll =
+        switch (fallback) {
+          case LZ4 -> Optional.of(Scheme.LZ4);
+          case ZSTD -> Optional.of(Scheme.ZSTD);
+          case AUTO, NONE, FOR_LOOKUPS -> Optional.empty();
+        };
     return new EncodingHints(
-        options.choice(Scheme.class, PREFIX + "compression"),
+        options.choice(Scheme.class, PREFIX + "compression").or(() -> forAll),
         options.number(-(1 << 17), 22, PREFIX + "compression-level"),
         options.choice(Layout.class, PREFIX + "structural-encoding"),
         options.choice(Switch.class, PREFIX + "bss"),
@@ -78,7 +93,8 @@ record EncodingHints(
         options.choice(Scheme.class, PREFIX + "dict-values-compression"),
         options.number(-(1 << 17), 22, PREFIX + "dict-values-compression-level"),
         options.size(1, PREFIX + "minichunk-size"),
-        metadata);
+        metadata,
+        fallback);
   }
 
   private static Optional<Double> fraction(Options options, String key) {
@@ -107,12 +123,34 @@ record EncodingHints(
     return method(compression.orElse(Scheme.NONE), level);
   }
 
+  /** Whether general-purpose compression is left to the data. */
+  boolean choosesCompression() {
+    return compression.isEmpty() && fallback == WriteCompression.AUTO;
+  }
+
+  /**
+   * Whether what is only ever decoded whole, a dictionary or a large value, is left to the data.
+   */
+  boolean choosesForWholes() {
+    return compression.isEmpty() && fallback != WriteCompression.NONE;
+  }
+
+  /** The compression to try on levels. */
+  Compressor.@Nullable Method forLevels() {
+    return choosesCompression() ? Compressor.Method.FAST_ZSTD : general();
+  }
+
   /** The compression to try on a dictionary's values, in versions that have it. */
-  Compressor.@Nullable Method forDictionary() {
+  Compressor.@Nullable Method forDictionary(int bytes) {
     if (dictionaryCompression.isPresent()) {
       return method(dictionaryCompression.get(), dictionaryLevel);
     }
-    return compression.isEmpty() ? Compressor.Method.LZ4 : general();
+    if (!choosesForWholes()) {
+      return general();
+    }
+    return choosesCompression() && bytes <= MAX_ZSTD_DICTIONARY
+        ? Compressor.Method.FAST_ZSTD
+        : Compressor.Method.LZ4;
   }
 
   private static Compressor.@Nullable Method method(Scheme scheme, Optional<Long> level) {
@@ -145,7 +183,11 @@ record EncodingHints(
 
   /** The size to aim a mini-block chunk's values at. */
   int chunkBytes(FileVersion version) {
-    long wanted = chunkSize.orElse((long) DEFAULT_CHUNK_BYTES);
+    return chunkBytes(version, DEFAULT_CHUNK_BYTES);
+  }
+
+  int chunkBytes(FileVersion version, long unlessGiven) {
+    long wanted = chunkSize.orElse(unlessGiven);
     return (int) Math.min(wanted, MiniBlockWriter.maxValueBytes(version));
   }
 }

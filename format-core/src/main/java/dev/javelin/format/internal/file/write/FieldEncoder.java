@@ -3,6 +3,7 @@ package dev.javelin.format.internal.file.write;
 import com.google.protobuf.ByteString;
 import dev.javelin.format.internal.column.Column;
 import dev.javelin.format.internal.proto.ContainerProto;
+import java.util.List;
 
 /** Turns rows of one top-level field into pages of its columns, in one file version. */
 interface FieldEncoder {
@@ -10,14 +11,19 @@ interface FieldEncoder {
   int[] fieldIds();
 
   /**
-   * Writes the pages of each column for these rows. It keeps no state between calls, as it is also
-   * called just to learn the size.
+   * The work that writes the pages of each column for these rows, in the file's order. It may be
+   * run just to learn the size, or not at all. The rows stay as they are while it runs.
    *
    * <p>The children of a null struct are null, and null slots hold nothing that came from the
    * caller. A binary column is encoded if its field is a dictionary, and otherwise only if {@link
    * #takesDiscoveredDictionaries}; the dictionary may hold unused values.
    */
-  void encode(Column rows, int from, int count, PageSink sink);
+  List<PageWork> plan(Column rows, int from, int count, Scratch scratch);
+
+  /** Whether it keeps pages within their limit by itself, however many rows it is given. */
+  default boolean cutsPages() {
+    return false;
+  }
 
   /** Amends a column's metadata after the file's last row. */
   default void complete(int column, ContainerProto.ColumnMetadata.Builder metadata) {}

@@ -8,10 +8,10 @@ final class FieldEncoders {
   private FieldEncoders() {}
 
   /** Refuses, by name, a field that the version cannot hold. */
-  static FieldEncoder create(Field field, FileVersion version, FileLimits limits, Scratch scratch) {
+  static FieldEncoder create(Field field, FileVersion version, FileLimits limits) {
     if (version == FileVersion.V2_0) {
-      return new ArrayEncoder(field, limits.pageBytes(), scratch);
+      return new ArrayEncoder(field, limits);
     }
-    return new StructuralEncoder(field, version, limits, scratch);
+    return new StructuralEncoder(field, version, limits);
   }
 }

@@ -26,8 +26,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class FileWriter implements AutoCloseable {
   private final FileVersion version;
-  private final Scratch scratch = new Scratch();
   private final FileOutput output;
+  private final PageQueue pages;
   private final List<PendingField> fields = new ArrayList<>();
   private final int[] fieldIds;
   private final WriteBudget budget;
@@ -45,28 +45,39 @@ public final class FileWriter implements AutoCloseable {
       ObjectStore store, String path, Schema schema, FileVersion version, FileLimits limits) {
     this.schema = schema;
     this.version = version;
-    List<FieldEncoder> encoders = encoders(schema, version, limits, scratch);
+    List<FieldEncoder> encoders = encoders(schema, version, limits);
     fieldIds = encoders.stream().flatMapToInt(e -> Arrays.stream(e.fieldIds())).toArray();
     storedSchema = schema;
     descriptorBytes = descriptor().length;
     output = new FileOutput(store.create(path));
+    long memoryBytes = limits.memoryBytes(schema);
+    pages = new PageQueue(output, new Scratch(), memoryBytes);
+    // Rows that wait count as one page, so the overhead of the others must stay a small share.
+    long waitingPages =
+        limits.fileBytes() / (32L * PendingField.PAGE_OVERHEAD * Math.max(1, fieldIds.length));
     for (int i = 0; i < encoders.size(); i++) {
-      fields.add(new PendingField(schema.field(i), encoders.get(i), output, limits.pageBytes()));
+      fields.add(
+          new PendingField(
+              schema.field(i), encoders.get(i), pages, limits.pageBytes(), waitingPages));
     }
-    budget =
-        new WriteBudget(fields, limits.fileBytes(), limits.memoryBytes(schema), this::otherBytes);
+    budget = new WriteBudget(fields, pages, limits.fileBytes(), memoryBytes, this::otherBytes);
+  }
+
+  /** Lets other threads encode pages, which changes no byte of the file. */
+  public void use(SpareCores cores) {
+    pages.use(cores);
   }
 
   /** Refuses, by name, a field that the version cannot hold or whose encoding hints are bad. */
   public static void check(Schema schema, FileVersion version) {
-    encoders(schema, version, FileLimits.ONE_FILE, new Scratch());
+    encoders(schema, version, FileLimits.ONE_FILE);
   }
 
   private static List<FieldEncoder> encoders(
-      Schema schema, FileVersion version, FileLimits limits, Scratch scratch) {
+      Schema schema, FileVersion version, FileLimits limits) {
     List<FieldEncoder> encoders = new ArrayList<>();
     for (Field field : schema.fields()) {
-      encoders.add(FieldEncoders.create(field, version, limits, scratch));
+      encoders.add(FieldEncoders.create(field, version, limits));
       RowBuffer.of(field, false); // Refuses bad hints on the members of packed structs too.
     }
     return encoders;
@@ -95,6 +106,7 @@ public final class FileWriter implements AutoCloseable {
 
   /** The bytes that the file can take for sure; {@link #hasRoomFor} may find more. */
   public long certainRoom() {
+    pages.await();
     return budget.fileRoom();
   }
 
@@ -122,13 +134,14 @@ public final class FileWriter implements AutoCloseable {
 
   /** Writes bytes that no page holds, right after those of the last call if no page came since. */
   public long writeOutOfLine(byte[] bytes, int offset, int length) {
-    long position = output.position();
+    long position = bytesWritten();
     output.write(bytes, offset, length);
     return position;
   }
 
   /** Writes a global buffer and returns its index, which starts at 1. */
   public int addGlobalBuffer(byte[] bytes) {
+    pages.await();
     globalBuffers.add(output.writeBuffer(bytes));
     return globalBuffers.size();
   }
@@ -151,6 +164,7 @@ public final class FileWriter implements AutoCloseable {
 
   /** The bytes handed to the store or about to be; after {@link #finish}, the file's size. */
   public long bytesWritten() {
+    pages.await();
     return output.position();
   }
 
@@ -170,6 +184,11 @@ public final class FileWriter implements AutoCloseable {
 
   /** Completes the file and returns its size. */
   public long finish() {
+    for (PendingField field : fields) {
+      field.flush();
+      field.release();
+    }
+    pages.await();
     List<ColumnMetadata> columns = new ArrayList<>();
     for (PendingField field : fields) {
       columns.addAll(field.finish());
@@ -193,12 +212,12 @@ public final class FileWriter implements AutoCloseable {
   /** Discards the file unless it was finished. */
   @Override
   public void close() {
-    scratch.close();
+    pages.close();
     output.close();
   }
 
   private long otherBytes() {
-    return output.position()
+    return pages.position()
         + descriptorBytes
         + (statistics == null ? 0 : statistics.maxBytesWith(1) + FileOutput.ALIGNMENT)
         + FileOutput.trailerBytes(fieldIds.length, globalBuffers.size() + 1);

@@ -9,20 +9,49 @@ import dev.javelin.format.internal.encoding.Compressor;
 import dev.javelin.format.internal.encoding.RunEncoder;
 import dev.javelin.format.internal.file.write.EncodingHints.Switch;
 import dev.javelin.format.internal.proto.StructuralProto.CompressiveEncoding;
+import java.util.Arrays;
 
 /** The mini-block encodings of fixed-width values, and the choice among them. */
 final class FixedChunks {
   private static final int SAMPLE_BLOCKS = 16;
 
-  /** Wide values get lz4 unasked if that leaves no more than this share. */
-  private static final double WORTH_COMPRESSING = 0.7;
+  /** Values get zstd unasked if that leaves no more than this share. */
+  private static final double WORTH_COMPRESSING = 0.85;
+
+  /** Decoding costs by the plain byte, so one in this many must be saved too. */
+  private static final int PLAIN_BYTES_FOR_ONE_SAVED = 10;
+
+  /** Where values compress, a dictionary's keys are taken to shrink by this factor. */
+  private static final double KEYS_SHRINK = 1.3;
+
+  /** With fewer runs than one in this many values, a chunk of the usual length is tiny. */
+  private static final int FEW_RUNS = 16;
+
+  private static final int MIN_COMPRESSED_BYTES = 256;
+  private static final int MAX_SAMPLED_CHUNKS = 4;
+  private static final int VALUES_FOR_A_SAMPLED_CHUNK = 16 << 10;
+
+  /** Most streams of a split chunk are constant or stored, and cost little to decode. */
+  private static final int SPLIT_CHUNK_BYTES = 16 << 10;
 
   private FixedChunks() {}
 
-  /** An encoder, the bytes that it is expected to write, and the expected runs of equal values. */
+  /**
+   * An encoder, the bytes that a dictionary with uncompressed keys has to beat, and the expected
+   * runs of equal values.
+   */
   record Choice(ChunkEncoder encoder, long bytes, long runs) {}
 
   static Choice choose(FixedSlice values, Leaf leaf, Scratch scratch) {
+    return choose(values, values.width(), leaf, scratch);
+  }
+
+  /** For the keys of a dictionary that the writer chose, which may be stored at any width. */
+  static Choice chooseForKeys(FixedSlice keys, Leaf leaf, Scratch scratch) {
+    return choose(keys, keys.width() == Short.BYTES ? Integer.BYTES : keys.width(), leaf, scratch);
+  }
+
+  private static Choice choose(FixedSlice values, int splitWidth, Leaf leaf, Scratch scratch) {
     EncodingHints hints = leaf.hints();
     int chunkBytes = hints.chunkBytes(leaf.version());
     Choice choice = new Choice(flat(values, chunkBytes), values.bytes(), values.count());
@@ -34,22 +63,47 @@ final class FixedChunks {
     }
     Compressor.Method method = hints.general();
     if (method == null) {
-      if (values.isWord() || values.bytes() < 1024) {
-        return choice;
-      }
-      Choice compressed = compressed(values, choice, Compressor.Method.LZ4, scratch);
-      return compressed.bytes() < choice.bytes() * WORTH_COMPRESSING ? compressed : choice;
+      return hints.choosesCompression() && choice.bytes() >= MIN_COMPRESSED_BYTES
+          ? compressedIfItPays(values, splitWidth, choice, leaf, scratch)
+          : choice;
     }
     Choice compressed = compressed(values, choice, method, scratch);
     Switch split = hints.byteStreamSplit().orElse(Switch.AUTO);
-    if (split != Switch.OFF && (values.width() == 4 || values.width() == 8)) {
-      Choice plain = new Choice(new Split(values, chunkBytes), values.bytes(), choice.runs());
+    if (splits(splitWidth, hints)) {
+      Choice plain =
+          new Choice(new Split(values, splitWidth, chunkBytes), values.bytes(), choice.runs());
       Choice other = compressed(values, plain, method, scratch);
       if (split == Switch.ON || other.bytes() < compressed.bytes()) {
         compressed = other;
       }
     }
     return compressed.bytes() < choice.bytes() || split == Switch.ON ? compressed : choice;
+  }
+
+  private static Choice compressedIfItPays(
+      FixedSlice values, int splitWidth, Choice plain, Leaf leaf, Scratch scratch) {
+    EncodingHints hints = leaf.hints();
+    Compressor.Method zstd = Compressor.Method.FAST_ZSTD;
+    boolean runs = plain.encoder() instanceof Runs;
+    ChunkEncoder inner = runs ? plain.encoder() : flat(values, hints.chunkBytes(leaf.version()));
+    Choice best = compressed(values, new Choice(inner, 0, plain.runs()), zstd, scratch);
+    long decoded = runs ? plain.bytes() : values.bytes();
+    if (!runs && splits(splitWidth, hints)) {
+      inner = new Split(values, splitWidth, hints.chunkBytes(leaf.version(), SPLIT_CHUNK_BYTES));
+      Choice split = compressed(values, new Choice(inner, 0, plain.runs()), zstd, scratch);
+      best = split.bytes() < best.bytes() ? split : best;
+    }
+    if (best.bytes() > plain.bytes() * WORTH_COMPRESSING
+        || (plain.bytes() - best.bytes()) * PLAIN_BYTES_FOR_ONE_SAVED < decoded) {
+      return plain;
+    }
+    long toBeat = Math.min(plain.bytes(), (long) (best.bytes() * KEYS_SHRINK));
+    return new Choice(best.encoder(), toBeat, plain.runs());
+  }
+
+  /** Reference readers join the streams of 32- and 64-bit values only. */
+  private static boolean splits(int width, EncodingHints hints) {
+    return hints.byteStreamSplit().orElse(Switch.AUTO) != Switch.OFF && (width == 4 || width == 8);
   }
 
   static ChunkEncoder flat(FixedSlice values, int chunkBytes) {
@@ -78,7 +132,7 @@ final class FixedChunks {
             ? runs < hints.runThreshold().get() * values.count()
             : runBytes < Math.min(packed, flat.bytes());
     if (useRuns) {
-      return new Choice(new Runs(values), runBytes, runs);
+      return new Choice(new Runs(values, runs * FEW_RUNS < values.count()), runBytes, runs);
     }
     return packed < flat.bytes()
         ? new Choice(new Packed(values), packed, runs)
@@ -91,11 +145,12 @@ final class FixedChunks {
     ByteSink[] out = {new ByteSink(), new ByteSink()};
     long sampled = 0;
     int from = 0;
-    for (int part = 1; part <= 4 && from < values.count(); part++) {
+    int parts = Math.min(MAX_SAMPLED_CHUNKS, values.count() / VALUES_FOR_A_SAMPLED_CHUNK + 1);
+    for (int part = 1; part <= parts && from < values.count(); part++) {
       int count = Math.min(encoder.length(from), values.count() - from);
       encoder.encode(from, count, out);
       sampled += count;
-      from = Math.max(from + count, (int) ((long) values.count() * part / 4));
+      from = Math.max(from + count, (int) ((long) values.count() * part / parts));
     }
     long bytes = ((long) out[0].size() + out[1].size()) * values.count() / sampled;
     return new Choice(encoder, bytes, plain.runs());
@@ -154,7 +209,7 @@ final class FixedChunks {
   }
 
   /** A buffer of the runs' values, and one of their lengths. */
-  private record Runs(FixedSlice values) implements ChunkEncoder {
+  private record Runs(FixedSlice values, boolean fewRuns) implements ChunkEncoder {
     private static final int MAX_BYTES = 10 << 10;
 
     @Override
@@ -180,36 +235,59 @@ final class FixedChunks {
     }
 
     @Override
+    public int lengthOutsideLists(int from) {
+      int count = Math.min(MAX_LONG_CHUNK, values.count() - from);
+      boolean few =
+          fewRuns
+              && RunEncoder.maxRuns(values.data(), values.at(from), count, values.width())
+                      * (values.width() + 1)
+                  <= MAX_BYTES;
+      return few ? MAX_LONG_CHUNK : length(from);
+    }
+
+    @Override
     public void encode(int from, int count, ByteSink[] out) {
       RunEncoder.encode(values.data(), values.at(from), count, values.width(), out[0], out[1]);
     }
   }
 
-  /** Byte-stream split: every value's first byte, then every second byte, and so on. */
-  private record Split(FixedSlice values, int chunkBytes) implements ChunkEncoder {
+  /**
+   * Byte-stream split: every value's first byte, then every second byte, and so on. Values that are
+   * narrower than {@code width} are extended with zeros.
+   */
+  private record Split(FixedSlice values, int width, int chunkBytes) implements ChunkEncoder {
     @Override
     public CompressiveEncoding encoding() {
-      return Encodings.split(8 * values.width());
+      return Encodings.split(8 * width);
+    }
+
+    @Override
+    public int[] parts(int count) {
+      // The streams of added zeros are alike.
+      int[] parts = new int[Math.min(values.width(), width - 1)];
+      Arrays.fill(parts, count);
+      return parts;
     }
 
     @Override
     public int length(int from) {
-      return ChunkEncoder.lengthFor(8L * values.width(), chunkBytes);
+      return ChunkEncoder.lengthFor(8L * width, chunkBytes);
     }
 
     @Override
     public void encode(int from, int count, ByteSink[] out) {
-      int width = values.width();
+      int given = values.width();
       byte[] in = values.data();
       byte[] array = out[0].reserve((long) count * width);
       int position = out[0].size();
-      for (int stream = 0; stream < width; stream++) {
+      for (int stream = 0; stream < given; stream++) {
         int start = values.at(from) + stream;
         for (int i = 0; i < count; i++) {
-          array[position++] = in[start + i * width];
+          array[position++] = in[start + i * given];
         }
       }
       out[0].setSize(position);
+      out[0].putZeros(count * (width - given));
     }
   }
 }

@@ -19,9 +19,9 @@ record Leaf(
     Field field, String name, List<Integer> steps, EncodingHints hints, FileVersion version) {
 
   /** The columns of a top-level field, which is refused by name if the version cannot hold it. */
-  static List<Leaf> all(Field field, FileVersion version) {
+  static List<Leaf> all(Field field, FileVersion version, WriteCompression compression) {
     List<Leaf> leaves = new ArrayList<>();
-    EncodingHints hints = EncodingHints.NONE.with(field, field.name());
+    EncodingHints hints = EncodingHints.of(compression).with(field, field.name());
     new Leaf(field, field.name(), List.of(), hints, version).collect(false, leaves);
     return leaves;
   }

@@ -1,6 +1,7 @@
 package dev.javelin.format.internal.file.write;
 
 import dev.javelin.format.internal.encoding.ByteSink;
+import dev.javelin.format.internal.encoding.Compressor;
 import dev.javelin.format.internal.file.FileVersion;
 import dev.javelin.format.internal.proto.StructuralProto.CompressiveEncoding;
 import dev.javelin.format.internal.proto.StructuralProto.MiniBlockLayout;
@@ -28,21 +29,30 @@ final class MiniBlockWriter {
   /** Keeps any encoding of a chunk's levels within its 16-bit size. */
   private static final int MAX_ENTRIES = 16 << 10;
 
+  /** Levels are compressed if that saves this share of the page. */
+  private static final double WORTH_COMPRESSING_LEVELS = 0.08;
+
+  private static final int MIN_COMPRESSED_LEVEL_BYTES = 128;
+
   private final LeafLevels levels;
   private final ChunkEncoder encoder;
   private final FileVersion version;
   private final boolean large;
+  private final Compressor.@Nullable Method levelCompression;
   private final Scratch scratch;
+  private final ByteSink plainLevels = new ByteSink();
   private int[] valueBounds = new int[16];
   private int[] entryBounds = new int[16];
   private int chunks;
 
-  MiniBlockWriter(LeafLevels levels, ChunkEncoder encoder, FileVersion version, Scratch scratch) {
+  MiniBlockWriter(LeafLevels levels, ChunkEncoder encoder, Leaf leaf, Scratch scratch) {
     this.levels = levels;
     this.encoder = encoder;
-    this.version = version;
+    version = leaf.version();
     this.scratch = scratch;
     large = version.isAtLeast(FileVersion.V2_2);
+    // Early readers of 2.1 know no compressed levels.
+    levelCompression = large ? leaf.hints().forLevels() : null;
   }
 
   /** The most bytes of values in a chunk, which has to have room for two. */
@@ -57,7 +67,12 @@ final class MiniBlockWriter {
     while (valueBounds[chunks] < levels.values()) {
       int remaining = levels.values() - valueBounds[chunks];
       int entry = entryBounds[chunks];
-      int length = Math.min(encoder.length(valueBounds[chunks]), remaining);
+      int from = valueBounds[chunks];
+      int wanted =
+          large && !levels.hasRepetition()
+              ? encoder.lengthOutsideLists(from)
+              : encoder.length(from);
+      int length = Math.min(wanted, remaining);
       int end = length == remaining ? levels.count() : endOf(entry, length, maxEntries);
       while (end - entry > maxEntries) {
         if (length <= 2) {
@@ -124,16 +139,53 @@ final class MiniBlockWriter {
         levels.hasRepetition() ? rowIndex() : null);
   }
 
-  private record LevelStream(byte[] words, int width, LevelEncoding encoding) {
+  private record LevelStream(
+      byte[] words, int width, LevelEncoding encoding, Compressor.@Nullable Method compression) {
     CompressiveEncoding describe() {
-      return encoding.describe(width);
+      CompressiveEncoding plain = encoding.describe(width);
+      return compression == null ? plain : Encodings.general(compression, plain);
     }
   }
 
   private LevelStream stream(byte[] words, int maxLevel) {
     int width = LeafLevels.bits(maxLevel);
-    return new LevelStream(
-        words, width, LevelEncoding.choose(words, entryBounds, chunks, width, version));
+    LevelEncoding encoding = LevelEncoding.choose(words, entryBounds, chunks, width, version);
+    LevelStream plain = new LevelStream(words, width, encoding, null);
+    if (levelCompression == null) {
+      return plain;
+    }
+    int chunk = (chunks - 1) / 2;
+    ByteSink trial = scratch.page.clear();
+    writeLevels(plain, chunk, trial);
+    int plainBytes = trial.size();
+    if (plainBytes < MIN_COMPRESSED_LEVEL_BYTES) {
+      return plain;
+    }
+    // A packed block scatters neighbours, but rare levels still leave most of its bytes alike.
+    LevelStream compressed = new LevelStream(words, width, LevelEncoding.PACKED, levelCompression);
+    writeLevels(compressed, chunk, trial.clear());
+    int saved = plainBytes - trial.size();
+    if (saved < plainBytes / 3) {
+      return plain;
+    }
+    ByteSink[] out = new ByteSink[encoder.buffers()];
+    Arrays.setAll(out, i -> new ByteSink());
+    encoder.encode(valueBounds[chunk], valueBounds[chunk + 1] - valueBounds[chunk], out);
+    int chunkBytes = plainBytes + Arrays.stream(out).mapToInt(ByteSink::size).sum();
+    return saved >= chunkBytes * WORTH_COMPRESSING_LEVELS ? compressed : plain;
+  }
+
+  private void writeLevels(LevelStream stream, int chunk, ByteSink out) {
+    int entry = entryBounds[chunk];
+    int entries = entryBounds[chunk + 1] - entry;
+    Compressor.Method method = stream.compression();
+    ByteSink plain = method == null ? out : plainLevels.clear();
+    stream
+        .encoding()
+        .encode(stream.words(), entry, entries, stream.width(), plain, scratch.temporary);
+    if (method != null) {
+      scratch.compressor.compress(method, plain.array(), 0, plain.size(), out);
+    }
   }
 
   /** The first of {@code parts} is the page itself, so that most values are written only once. */
@@ -148,9 +200,7 @@ final class MiniBlockWriter {
     data.align(8);
     for (LevelStream stream : streams) {
       int start = data.size();
-      stream
-          .encoding()
-          .encode(stream.words(), entry, entries, stream.width(), data, scratch.temporary);
+      writeLevels(stream, chunk, data);
       LittleEndian.putShort(data.array(), sizeAt, data.size() - start);
       sizeAt += 2;
       data.align(8);

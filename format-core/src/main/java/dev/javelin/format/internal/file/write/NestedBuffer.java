@@ -133,6 +133,26 @@ final class NestedBuffer extends RowBuffer {
   }
 
   @Override
+  boolean discoverLateRepeats() {
+    boolean found = false;
+    for (RowBuffer child : children) {
+      found |= child.discoverLateRepeats();
+    }
+    return found;
+  }
+
+  @Override
+  long usefulDictionaryCost() {
+    return children.stream().mapToLong(RowBuffer::usefulDictionaryCost).sum();
+  }
+
+  @Override
+  void freeze() {
+    super.freeze();
+    children.forEach(RowBuffer::freeze);
+  }
+
+  @Override
   void checkText() {
     children.forEach(RowBuffer::checkText);
   }

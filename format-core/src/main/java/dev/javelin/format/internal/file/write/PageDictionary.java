@@ -10,6 +10,7 @@ import dev.javelin.format.internal.proto.StructuralProto.CompressiveEncoding;
 import dev.javelin.format.internal.schema.Kind;
 import dev.javelin.format.internal.schema.LogicalType;
 import dev.javelin.format.internal.util.LittleEndian;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -89,6 +90,11 @@ final class PageDictionary {
     return new PageDictionary(leaf, scratch, entries, keys, first);
   }
 
+  /** A copy whose keys outlast the next use of the scratch. */
+  PageDictionary withOwnKeys(int count) {
+    return new PageDictionary(leaf, scratch, entries, Arrays.copyOf(keys, count), firstSlot);
+  }
+
   int size() {
     return entries.size();
   }
@@ -144,7 +150,7 @@ final class PageDictionary {
     if (stored == null) {
       ByteSink bytes = scratch.page.clear();
       encoding = putEntries(bytes);
-      Compressor.Method method = leaf.hints().forDictionary();
+      Compressor.Method method = leaf.hints().forDictionary(bytes.size());
       if (method != null && leaf.version().isAtLeast(FileVersion.V2_2) && bytes.size() > 128) {
         int size = scratch.compressedSize(method, bytes.array(), 0, bytes.size());
         if (size < bytes.size() - bytes.size() / 32) {

@@ -8,39 +8,62 @@ import dev.javelin.format.internal.proto.ContainerProto.ColumnMetadata;
 import dev.javelin.format.internal.proto.ContainerProto.Encoding;
 import dev.javelin.format.internal.proto.ContainerProto.Page;
 import dev.javelin.format.internal.proto.ContainerProto.TypedMessage;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Takes the buffers and pages of some rows of one field, and writes them or only counts them. */
+/**
+ * Takes the buffers and pages of some rows of one field. It writes them, holds them until it is
+ * their turn, or only counts them. Its extents count from its own first byte.
+ */
 final class PageSink {
   /** Positions in a trial are this large, so that their metadata is no smaller than it will be. */
   private static final long TRIAL_POSITION = 1L << 27;
 
+  /** Below the size from which the collector gives an array regions of its own. */
+  private static final int HELD_PIECE_BYTES = 256 << 10;
+
+  private static final byte[] PADDING = new byte[FileOutput.ALIGNMENT];
+
+  private record Entry(int column, Page.Builder page, List<Extent> buffers) {}
+
   private final @Nullable FileOutput output;
-  private final List<ColumnMetadata.Builder> columns;
+  private final @Nullable List<byte[]> held;
+  private final List<Entry> entries = new ArrayList<>();
   private final long firstRow;
-  private final long start;
+  private long start;
   private long bufferStart;
   private long position;
-  private long metadataBytes;
 
-  private PageSink(
-      @Nullable FileOutput output, List<ColumnMetadata.Builder> columns, long firstRow) {
+  private PageSink(@Nullable FileOutput output, @Nullable List<byte[]> held, long firstRow) {
     this.output = output;
-    this.columns = columns;
+    this.held = held;
     this.firstRow = firstRow;
     start = output == null ? TRIAL_POSITION : output.position();
-    bufferStart = start;
-    position = start;
   }
 
-  static PageSink writing(FileOutput output, List<ColumnMetadata.Builder> columns, long firstRow) {
+  static PageSink writing(FileOutput output, long firstRow) {
     output.align();
-    return new PageSink(output, columns, firstRow);
+    return new PageSink(output, null, firstRow);
+  }
+
+  static PageSink holding(long firstRow) {
+    return new PageSink(null, new ArrayList<>(), firstRow);
   }
 
   static PageSink counting(long firstRow) {
-    return new PageSink(null, List.of(), firstRow);
+    return new PageSink(null, null, firstRow);
+  }
+
+  /** Writes what it holds, if anything. */
+  void moveTo(FileOutput file) {
+    if (held != null) {
+      file.align();
+      start = file.position();
+      held.forEach(piece -> file.write(piece, 0, piece.length));
+      held.clear();
+    }
   }
 
   /** Adds to the current buffer. */
@@ -48,16 +71,18 @@ final class PageSink {
     if (output != null) {
       output.write(bytes, offset, length);
     }
+    for (int done = 0; held != null && done < length; ) {
+      int piece = Math.min(HELD_PIECE_BYTES, length - done);
+      held.add(Arrays.copyOfRange(bytes, offset + done, offset + done + piece));
+      done += piece;
+    }
     position += length;
   }
 
   /** Ends the current buffer, which may be empty. */
   Extent endBuffer() {
     Extent extent = new Extent(bufferStart, position - bufferStart);
-    if (output != null) {
-      output.align();
-    }
-    position += -position & (FileOutput.ALIGNMENT - 1);
+    write(PADDING, 0, (int) (-position & (FileOutput.ALIGNMENT - 1)));
     bufferStart = position;
     return extent;
   }
@@ -93,14 +118,30 @@ final class PageSink {
             .setLength(length)
             .setPriority(firstRow + rowsBefore)
             .setEncoding(direct(typeUrl, encoding.toByteString()));
-    for (Extent buffer : buffers) {
-      builder.addBufferOffsets(buffer.position()).addBufferSizes(buffer.size());
+    entries.add(new Entry(column, builder, List.copyOf(buffers)));
+  }
+
+  /** Adds the written pages to their columns, and returns the size of their metadata. */
+  long addPagesTo(List<ColumnMetadata.Builder> columns) {
+    long bytes = 0;
+    for (Entry entry : entries) {
+      Page page = placed(entry);
+      columns.get(entry.column()).addPages(page);
+      bytes += metadataBytes(page);
     }
-    Page page = builder.build();
-    metadataBytes += page.getSerializedSize() + 3;
-    if (output != null) {
-      columns.get(column).addPages(page);
+    return bytes;
+  }
+
+  private Page placed(Entry entry) {
+    Page.Builder page = entry.page().clone();
+    for (Extent buffer : entry.buffers()) {
+      page.addBufferOffsets(start + buffer.position()).addBufferSizes(buffer.size());
     }
+    return page.build();
+  }
+
+  private static long metadataBytes(Page page) {
+    return page.getSerializedSize() + 3L;
   }
 
   static Encoding direct(String typeUrl, ByteString value) {
@@ -110,12 +151,13 @@ final class PageSink {
         .build();
   }
 
-  long metadataBytes() {
-    return metadataBytes;
+  /** Where the written bytes end in the file. */
+  long end() {
+    return start + position;
   }
 
   /** Buffers, their padding and their metadata. */
   long totalBytes() {
-    return position - start + metadataBytes;
+    return position + entries.stream().mapToLong(entry -> metadataBytes(placed(entry))).sum();
   }
 }

@@ -10,6 +10,8 @@ import dev.javelin.format.internal.column.NullColumn;
 import dev.javelin.format.internal.column.StructColumn;
 import dev.javelin.format.internal.encoding.Compressor;
 import dev.javelin.format.internal.encoding.FsstEncoder;
+import dev.javelin.format.internal.encoding.FsstSymbols;
+import dev.javelin.format.internal.encoding.FsstTrainer;
 import dev.javelin.format.internal.file.FileVersion;
 import dev.javelin.format.internal.file.write.EncodingHints.Layout;
 import dev.javelin.format.internal.file.write.EncodingHints.Scheme;
@@ -27,12 +29,18 @@ final class PageTask {
   private static final int MAX_NARROW_VALUE = 64 << 10;
 
   /** Below this, the symbol table would cost about what it saves. */
-  private static final int MIN_FSST_BYTES = 8 << 10;
+  static final int MIN_FSST_BYTES = 8 << 10;
 
   /** From here a value holds enough repeats for zstd to beat FSST clearly. */
   private static final int LARGE_VALUE = 32 << 10;
 
-  private static final double WORTH_COMPRESSING = 0.9;
+  static final double WORTH_COMPRESSING = 0.9;
+
+  /** Narrow strings get zstd unasked if that leaves no more than this share. */
+  private static final double NARROW_WORTH_COMPRESSING = 0.85;
+
+  /** Wide ones also give up being fetched alone, for this share. */
+  private static final double WIDE_WORTH_CHUNKING = 0.8;
 
   private final Leaf leaf;
   private final EncodingHints hints;
@@ -43,7 +51,7 @@ final class PageTask {
   private final PageSink sink;
   private final int first;
   private final int count;
-  private @Nullable PageDictionary shared;
+  private @Nullable FsstSymbols symbols;
 
   PageTask(
       Leaf leaf,
@@ -63,12 +71,40 @@ final class PageTask {
     count = levels.values();
   }
 
+  /** Offers the FSST symbols that the column has so far. */
+  PageTask with(@Nullable FsstSymbols known) {
+    symbols = known;
+    return this;
+  }
+
+  /**
+   * The dictionary that these rows would have as one page, for the pages that they are cut into.
+   */
+  @Nullable PageDictionary findDictionary() {
+    Column column = levels.leaf();
+    PageDictionary found = null;
+    if (column.nullCount(first, count) == count) {
+      return null;
+    } else if (column instanceof BinaryColumn binary) {
+      found = dictionaryOf(binary);
+      if (found != null && hasKeys(binary) && isBetterPlain(binary, found, Long.MAX_VALUE)) {
+        return null;
+      }
+    } else if (column instanceof FixedColumn fixed && leaf.field().kind() != Kind.BOOL) {
+      FixedSlice values = withoutNulls(fixed);
+      found =
+          isDictionaryField()
+              ? PageDictionary.ofFixed(values, first, count, leaf, scratch)
+              : discoverFixed(values, plainChoice(values));
+    }
+    return found == null ? null : found.withOwnKeys(count);
+  }
+
   /**
    * Writes the page, with a dictionary that covers its rows if one is given. Returns null, having
    * written nothing, if the rows are divisible and have to be divided.
    */
   @Nullable EncodedPage encode(@Nullable PageDictionary given) {
-    shared = given;
     Column column = levels.leaf();
     if (column instanceof StructColumn struct && struct.children().isEmpty()) {
       if (levels.hasDefinition()) {
@@ -78,7 +114,7 @@ final class PageTask {
     }
     if (isAllNull(column)) {
       return ConstantPages.allNull(levels, leaf.version(), scratch, sink);
-    } else if (given != null) {
+    } else if (given != null && canUse(given)) {
       return keys(given);
     } else if (column instanceof FixedColumn fixed) {
       return fixed(fixed);
@@ -91,11 +127,6 @@ final class PageTask {
       return vectors(new Vectors(vectors, first, count, leaf));
     }
     return packed(new PackedStructs(leaf, (StructColumn) column, first, count));
-  }
-
-  /** The dictionary that the parts of these rows are to share. */
-  @Nullable PageDictionary sharedDictionary() {
-    return shared;
   }
 
   private boolean isAllNull(Column column) {
@@ -129,12 +160,23 @@ final class PageTask {
         && hints.layout().isEmpty();
   }
 
-  private @Nullable EncodedPage fixed(FixedColumn column) {
+  private FixedSlice withoutNulls(FixedColumn column) {
     FixedSlice values = FixedSlice.of(column, first, count);
     boolean[] nulls = column.nulls();
     if (nulls != null) {
       values.fillNulls(nulls, first);
     }
+    return values;
+  }
+
+  private FixedChunks.Choice plainChoice(FixedSlice values) {
+    return prefersFullZip(values.width(), values.width())
+        ? new FixedChunks.Choice(FixedChunks.flat(values, 0), values.bytes(), count)
+        : FixedChunks.choose(values, leaf, scratch);
+  }
+
+  private @Nullable EncodedPage fixed(FixedColumn column) {
+    FixedSlice values = withoutNulls(column);
     if (mayBeConstant() && values.isConstant()) {
       return ConstantPages.fixed(levels, values, sink);
     }
@@ -145,10 +187,7 @@ final class PageTask {
       return miniBlockOnly(new FixedChunks.Booleans(values), null);
     }
     boolean zip = prefersFullZip(values.width(), values.width());
-    FixedChunks.Choice choice =
-        zip
-            ? new FixedChunks.Choice(FixedChunks.flat(values, 0), values.bytes(), count)
-            : FixedChunks.choose(values, leaf, scratch);
+    FixedChunks.Choice choice = plainChoice(values);
     PageDictionary dictionary = discoverFixed(values, choice);
     EncodedPage page = null;
     if (dictionary != null) {
@@ -189,42 +228,47 @@ final class PageTask {
     return keys + (long) (entries * entryBytes) + ValueDictionary.OVERHEAD_BYTES;
   }
 
-  private @Nullable EncodedPage binary(BinaryColumn column) {
+  private @Nullable PageDictionary dictionaryOf(BinaryColumn column) {
     BinaryColumn all = column.dictionary();
-    PageDictionary dictionary = null;
     if (all != null) {
-      dictionary = PageDictionary.ofUsed(column, all, first, count, leaf, scratch);
-      if (!isDictionaryField() && isBetterPlain(column, dictionary)) {
-        return plainBinary(flattened(column));
-      }
-    } else if (hints.allowsDictionary() && column.nullCount(first, count) < count) {
-      int[] keys = scratch.ints(count);
-      ValueDictionary found = ValueDictionary.discover(column, first, count, 1, hints, keys);
-      if (found != null) {
-        dictionary = new PageDictionary(leaf, scratch, found.values(), keys, first);
-      }
+      return PageDictionary.ofUsed(column, all, first, count, leaf, scratch);
     }
+    if (!hints.allowsDictionary() || column.nullCount(first, count) == count) {
+      return null;
+    }
+    int[] keys = scratch.ints(count);
+    ValueDictionary found = ValueDictionary.discover(column, first, count, 1, hints, keys);
+    return found == null ? null : new PageDictionary(leaf, scratch, found.values(), keys, first);
+  }
+
+  private @Nullable EncodedPage binary(BinaryColumn column) {
+    PageDictionary dictionary = dictionaryOf(column);
     if (dictionary == null) {
       return plainBinary(BinaryValues.of(column, first, count));
+    }
+    if (hasKeys(column) && isBetterPlain(column, dictionary, pageLimit)) {
+      return plainBinary(flattened(column));
     }
     if (dictionary.size() == 1 && mayBeConstant()) {
       return ConstantPages.binary(levels, dictionary.entries(), leaf.offsetBytes(), sink);
     }
-    if (!divisible
-        && !isDictionaryField()
-        && !new MiniBlockWriter(levels, keyEncoder(dictionary), leaf.version(), scratch).plan()) {
-      return plainBinary(flattened(column));
-    }
-    return keys(dictionary);
+    return canUse(dictionary) ? keys(dictionary) : plainBinary(flattened(column));
+  }
+
+  /** False for one row whose keys fit no chunks, and whose values can do without keys. */
+  private boolean canUse(PageDictionary dictionary) {
+    return divisible
+        || isDictionaryField()
+        || new MiniBlockWriter(levels, keyEncoder(dictionary), leaf, scratch).plan();
   }
 
   /** Whether values that repeated at first have stopped doing so. */
-  private boolean isBetterPlain(BinaryColumn column, PageDictionary dictionary) {
-    if ((long) dictionary.size() * hints.divisor() <= count) {
+  private boolean isBetterPlain(BinaryColumn column, PageDictionary dictionary, long maxBytes) {
+    if (isDictionaryField() || (long) dictionary.size() * hints.divisor() <= count) {
       return false;
     }
     long plainBytes = column.byteSize(first, count) - (long) Integer.BYTES * count;
-    return plainBytes <= pageLimit
+    return plainBytes <= maxBytes
         && !hints.keepsDictionary(
             dictionary.size(), dictionary.entries().bytes(), count, plainBytes);
   }
@@ -245,16 +289,14 @@ final class PageTask {
       }
       throw leaf.refusal("has a row with more distinct values than its keys can number");
     }
-    long keyBytes = (long) Integer.BYTES * count;
-    if (divisible && keyBytes > pageLimit && leaf.version().isAtLeast(FileVersion.V2_3)) {
-      shared = dictionary;
-      return null;
-    }
     return miniBlockOnly(keyEncoder(dictionary), dictionary);
   }
 
   private ChunkEncoder keyEncoder(PageDictionary dictionary) {
-    return FixedChunks.choose(dictionary.keys(levels), leaf, scratch).encoder();
+    FixedSlice keys = dictionary.keys(levels);
+    return isDictionaryField()
+        ? FixedChunks.choose(keys, leaf, scratch).encoder()
+        : FixedChunks.chooseForKeys(keys, leaf, scratch).encoder();
   }
 
   private @Nullable EncodedPage plainBinary(BinaryValues values) {
@@ -264,8 +306,7 @@ final class PageTask {
     // FSST doubles a value at worst.
     boolean zip = prefersFullZip(average, 2L * maxLength);
     Compressor.Method general = hints.general();
-    boolean large =
-        hints.compression().isEmpty() && zip && maxLength > LARGE_VALUE && average > 4096;
+    boolean large = hints.choosesForWholes() && zip && maxLength > LARGE_VALUE && average > 4096;
     if (large) {
       general = compressesWell(values) ? Compressor.Method.ZSTD : null;
     }
@@ -275,14 +316,17 @@ final class PageTask {
     if (fsst != null) {
       encoding = Encodings.fsst(fsst.table(), encoding);
     }
+    StringChunks strings = new StringChunks(values, fsst, leaf, scratch);
+    ChunkEncoder chunks = null;
     if (!zip) {
-      BinaryValues stored = fsst == null ? values : values.encoded(fsst, scratch);
-      ChunkEncoder chunks =
-          new BinaryChunks(stored, encoding, offsetBytes, hints.chunkBytes(leaf.version()));
-      EncodedPage page = miniBlock(compressedOnRequest(chunks), null);
-      if (page != null) {
-        return page;
-      }
+      chunks = strings.compressedTo(NARROW_WORTH_COMPRESSING);
+      chunks = chunks == null ? strings.asGiven() : chunks;
+    } else if (average <= StringChunks.MAX_AVERAGE_BYTES && mayChunk(2L * maxLength)) {
+      chunks = strings.compressedTo(WIDE_WORTH_CHUNKING);
+    }
+    EncodedPage page = chunks == null ? null : miniBlock(chunks, null);
+    if (page != null) {
+      return page;
     }
     if (!mayZip(zip)) {
       return null;
@@ -305,10 +349,14 @@ final class PageTask {
     if (hints.asksFor(Scheme.NONE) || values.bytes() < (asked ? 1 : MIN_FSST_BYTES)) {
       return null;
     }
-    double ratio = scratch.fsst().train(values.data(), values.offsets(), values.first(), count);
+    FsstTrainer trainer = scratch.fsst();
+    double ratio =
+        symbols == null
+            ? trainer.train(values.data(), values.offsets(), values.first(), count)
+            : trainer.reuseOrTrain(symbols, values.data(), values.offsets(), values.first(), count);
     double encoded = ratio * values.bytes() + FsstEncoder.TABLE_BYTES;
     boolean use = encoded < values.bytes() * WORTH_COMPRESSING || (asked && ratio < 1);
-    return use ? scratch.fsst().encoder() : null;
+    return use ? trainer.encoder() : null;
   }
 
   private boolean compressesWell(BinaryValues values) {
@@ -367,6 +415,10 @@ final class PageTask {
     return 2 * valueBytes + 32 <= MiniBlockWriter.maxValueBytes(leaf.version());
   }
 
+  private boolean mayChunk(long maxBytes) {
+    return !prefersFullZip(0, maxBytes);
+  }
+
   private boolean prefersFullZip(int averageBytes, long maxBytes) {
     if (!fitsChunk(maxBytes)) {
       return true;
@@ -393,7 +445,7 @@ final class PageTask {
 
   private @Nullable EncodedPage miniBlock(
       ChunkEncoder chunks, @Nullable PageDictionary dictionary) {
-    MiniBlockWriter writer = new MiniBlockWriter(levels, chunks, leaf.version(), scratch);
+    MiniBlockWriter writer = new MiniBlockWriter(levels, chunks, leaf, scratch);
     return writer.plan() ? writer.write(dictionary, sink) : null;
   }
 

@@ -7,6 +7,10 @@ import dev.javelin.format.internal.proto.ContainerProto.ColumnMetadata;
 import dev.javelin.format.internal.schema.Field;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One top-level field of the file being written: the rows that wait, what they would add to the
@@ -28,21 +32,30 @@ final class PendingField {
   /** Bounds how often the same rows are encoded for the sake of a tiny file limit. */
   private static final int MAX_MERGES = 64;
 
-  /** Pages of wide rows gain nothing from more, and a smaller buffer is cheaper to fill. */
-  private static final int WIDE_ROW_PAGE_BYTES = 12 << 20;
-
-  private record Stretch(int end, long bytes) {}
+  private record Stretch(int end, long bytes, List<PageWork> work) {}
 
   private final Field field;
   private final FieldEncoder encoder;
-  private final FileOutput output;
+  private final PageQueue pages;
   private final long maxPageBytes;
+  private final long maxWaitingPages;
   private final List<ColumnMetadata.Builder> columns = new ArrayList<>();
 
   private RowBuffer buffer;
+
+  /** An empty buffer that helpers are done with. */
+  private @Nullable RowBuffer spare;
+
   private Usage usage = new Usage();
+
+  /** The page cost at which the rows that wait are written. */
   private long pageLimit;
+
   private boolean lookedEarly;
+
+  /** Whether the last rows were wide and did not shrink, so that writing them was mere copying. */
+  private boolean onlyCopied;
+
   private int writtenRows;
   private long metadataBytes;
   private long dictionaryBytes;
@@ -54,12 +67,14 @@ final class PendingField {
   private long measuredCost;
   private int merges;
 
-  PendingField(Field field, FieldEncoder encoder, FileOutput output, long pageLimit) {
+  PendingField(
+      Field field, FieldEncoder encoder, PageQueue pages, long maxPageBytes, long maxWaitingPages) {
     this.field = field;
     this.encoder = encoder;
-    this.output = output;
-    this.maxPageBytes = pageLimit;
-    this.pageLimit = pageLimit;
+    this.pages = pages;
+    this.maxPageBytes = maxPageBytes;
+    this.maxWaitingPages = maxWaitingPages;
+    pageLimit = waitingLimit(false);
     buffer = newBuffer();
     for (int column = 0, count = encoder.fieldIds().length; column < count; column++) {
       ByteString encoding = encoder.columnEncoding(column);
@@ -68,6 +83,21 @@ final class PendingField {
               .setEncoding(PageSink.direct("/lance.encodings.ColumnEncoding", encoding)));
     }
     metadataBytes = columns.stream().mapToLong(c -> c.build().getSerializedSize()).sum();
+  }
+
+  /**
+   * Rows wait for more than a page where the encoder can cut them, so that a dictionary is chosen
+   * before pages are: strings as long as there is memory, and others as for a default page.
+   */
+  private long waitingLimit(boolean wide) {
+    long usual = wide ? PageCuts.WIDE_ROW_PAGE_BYTES : FileLimits.ONE_FILE.pageBytes();
+    long page = wide ? Math.min(maxPageBytes, usual) : maxPageBytes;
+    if (!encoder.cutsPages()) {
+      return page;
+    }
+    boolean strings = field.flatten().anyMatch(below -> below.kind().isVariableWidth());
+    long wanted = strings ? FileLimits.MAX_PAGE_BYTES : usual;
+    return Math.max(page, Math.min(wanted, page * Math.min(maxWaitingPages, wanted)));
   }
 
   private RowBuffer newBuffer() {
@@ -97,8 +127,7 @@ final class PendingField {
     if (rowCost > pageRoom() && !lookedEarly) {
       lookedEarly = true;
       discoverDictionaries(EARLY_REPEATS);
-      boolean wide = usage.page >= (long) rows() * PageTask.WIDE_VALUE * 2;
-      pageLimit = wide ? Math.min(maxPageBytes, WIDE_ROW_PAGE_BYTES) : maxPageBytes;
+      pageLimit = waitingLimit(PageCuts.areWide(usage.page, rows()));
     }
     if (overflowsPage(rowCost) && (!discoverDictionaries(1) || overflowsPage(rowCost))) {
       flush();
@@ -115,17 +144,32 @@ final class PendingField {
     updateUsage();
   }
 
-  /** Frees memory by keeping repeated values once or, if that frees too little, by a page. */
+  /**
+   * Frees memory by keeping repeated values once or, if that frees too little, by writing pages. A
+   * dictionary that the latest rows still found their values in stays.
+   */
   void shrink() {
     long before = usage.total;
-    if (!discoverDictionaries(1) || usage.total > before / 2) {
+    if (discoverDictionaries(1) && usage.total <= before / 2) {
+      return;
+    }
+    recount(buffer::discoverLateRepeats);
+    if (!isMostlyUsefulDictionary()) {
       flush();
     }
   }
 
+  boolean isMostlyUsefulDictionary() {
+    return buffer.usefulDictionaryCost() > usage.total / 2;
+  }
+
   private boolean discoverDictionaries(int repeats) {
+    return recount(() -> buffer.discoverDictionaries(repeats));
+  }
+
+  private boolean recount(BooleanSupplier change) {
     long unmeasured = usage.total - measuredCost;
-    if (!buffer.discoverDictionaries(repeats)) {
+    if (!change.getAsBoolean()) {
       return false;
     }
     updateUsage();
@@ -134,8 +178,18 @@ final class PendingField {
   }
 
   private void updateUsage() {
+    long largestGiven = usage.largestGivenDictionary;
     usage = new Usage();
+    usage.largestGivenDictionary = largestGiven;
     buffer.addTo(usage, 0);
+  }
+
+  long spareBytes() {
+    return spare == null ? 0 : spare.column().retainedBytes();
+  }
+
+  void dropSpare() {
+    spare = null;
   }
 
   long retainedBytes() {
@@ -168,11 +222,11 @@ final class PendingField {
   void measure() {
     int from = measured.isEmpty() ? 0 : measured.get(measured.size() - 1).end();
     if (from < rows()) {
-      long bytes = encodedSize(buffer.column(), from, rows() - from);
-      measured.add(new Stretch(rows(), bytes));
-      measuredBytes += bytes;
+      Stretch stretch = measure(buffer.column(), from);
+      measured.add(stretch);
+      measuredBytes += stretch.bytes();
       measuredCost = usage.total;
-      noteDictionaries(bytes);
+      noteDictionaries(stretch.bytes(), usage);
     }
   }
 
@@ -187,33 +241,35 @@ final class PendingField {
     measure();
     if (measured.size() > 1) {
       merges++;
-      long bytes = encodedSize(buffer.column(), 0, rows());
-      if (bytes > measuredBytes) {
+      Stretch whole = measure(buffer.column(), 0);
+      if (whole.bytes() > measuredBytes) {
         return false;
       }
       measured.clear();
-      measured.add(new Stretch(rows(), bytes));
-      measuredBytes = bytes;
-      noteDictionaries(bytes);
+      measured.add(whole);
+      measuredBytes = whole.bytes();
+      noteDictionaries(whole.bytes(), usage);
     }
     return true;
   }
 
-  private void noteDictionaries(long pageBytes) {
-    dictionaryBytes = Math.max(dictionaryBytes, Math.min(pageBytes, usage.givenDictionaryBytes));
+  private void noteDictionaries(long pageBytes, Usage rows) {
+    dictionaryBytes = Math.max(dictionaryBytes, Math.min(pageBytes, rows.givenDictionaryBytes));
   }
 
   /** What one row that is not buffered would add to a page. */
   long measureRow(Column source, int row) {
     RowBuffer single = newBuffer();
     single.append(source, row, 1);
-    return Math.min(cost(source, row, 1), encodedSize(single.column(), 0, 1));
+    return Math.min(cost(source, row, 1), measure(single.column(), 0).bytes());
   }
 
-  private long encodedSize(Column rows, int from, int count) {
+  /** Encodes the rows from {@code from} on without writing them. */
+  private Stretch measure(Column rows, int from) {
+    List<PageWork> work = encoder.plan(rows, from, rows.size() - from, pages.scratch());
     PageSink sink = PageSink.counting((long) writtenRows + from);
-    encoder.encode(rows, from, count, sink);
-    return sink.totalBytes();
+    work.forEach(part -> part.encode(pages.scratch(), sink));
+    return new Stretch(rows.size(), sink.totalBytes(), work);
   }
 
   /** Writes the waiting rows, in no more bytes than they were counted at. */
@@ -225,21 +281,53 @@ final class PendingField {
   }
 
   private void writePages() {
-    buffer.checkText();
+    RowBuffer full = buffer;
+    Usage held = usage;
     if (measured.isEmpty() && rows() > 0) {
-      measured.add(new Stretch(rows(), 0));
+      measured.add(new Stretch(rows(), 0, encoder.plan(full.column(), 0, rows(), pages.scratch())));
     }
+    boolean queued = rows() > 0 && pages.takes(held.total);
+    if (queued) {
+      full.freeze();
+      pages.add((scratch, sink) -> full.checkText(), 0, false, sink -> {});
+    } else {
+      full.checkText();
+    }
+    boolean inTurn = onlyCopied;
+    boolean wide = PageCuts.areWide(held.page, rows());
+    AtomicLong allBytes = new AtomicLong();
     int from = 0;
     for (Stretch stretch : measured) {
-      PageSink sink = PageSink.writing(output, columns, (long) writtenRows + from);
-      encoder.encode(buffer.column(), from, stretch.end() - from, sink);
-      metadataBytes += sink.metadataBytes();
-      noteDictionaries(sink.totalBytes());
+      AtomicLong stretchBytes = new AtomicLong();
+      Consumer<PageSink> onWritten =
+          sink -> {
+            metadataBytes += sink.addPagesTo(columns);
+            long bytes = sink.totalBytes();
+            allBytes.addAndGet(bytes);
+            noteDictionaries(stretchBytes.addAndGet(bytes), held);
+          };
+      for (PageWork work : stretch.work()) {
+        if (queued) {
+          pages.add(work, (long) writtenRows + from, inTurn, onWritten);
+        } else {
+          onWritten.accept(pages.runNow(work, (long) writtenRows + from));
+        }
+      }
       from = stretch.end();
     }
     writtenRows += from;
-    buffer.column().clear();
-    buffer.reset();
+    if (queued) {
+      pages.endBuffer(
+          held.total,
+          () -> {
+            spare = emptied(full);
+            onlyCopied = wide && allBytes.get() > held.total * PageTask.WORTH_COMPRESSING;
+          });
+      buffer = spare == null ? newBuffer() : spare;
+      spare = null;
+    } else {
+      emptied(full);
+    }
     updateUsage();
     measured.clear();
     measuredBytes = 0;
@@ -248,9 +336,15 @@ final class PendingField {
     lookedEarly = false;
   }
 
+  private static RowBuffer emptied(RowBuffer written) {
+    written.column().clear();
+    written.reset();
+    return written;
+  }
+
+  /** The columns' metadata, once all their pages are in the file. */
   List<ColumnMetadata> finish() {
-    flush();
-    release();
+    dropSpare();
     for (int i = 0; i < columns.size(); i++) {
       encoder.complete(i, columns.get(i));
     }

@@ -76,6 +76,24 @@ abstract class RowBuffer {
     return false;
   }
 
+  /**
+   * Switches plain leaves to dictionaries where the latest rows mostly repeat earlier ones, though
+   * the rows as a whole do not yet.
+   */
+  boolean discoverLateRepeats() {
+    return false;
+  }
+
+  /** The cost of the discovered dictionaries in which the latest rows mostly found their values. */
+  long usefulDictionaryCost() {
+    return 0;
+  }
+
+  /** Makes the rows safe for several threads to read: asking for null flags may grow them. */
+  void freeze() {
+    column().nulls();
+  }
+
   /** Refuses buffered strings that are not UTF-8, at which the reference would fail a scan. */
   void checkText() {}
 

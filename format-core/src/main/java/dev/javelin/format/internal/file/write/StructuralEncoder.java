@@ -1,26 +1,26 @@
 package dev.javelin.format.internal.file.write;
 
+import dev.javelin.format.internal.column.BinaryColumn;
 import dev.javelin.format.internal.column.Column;
+import dev.javelin.format.internal.encoding.FsstSymbols;
 import dev.javelin.format.internal.file.FileVersion;
+import dev.javelin.format.internal.file.write.PageCuts.Rows;
 import dev.javelin.format.internal.schema.Field;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Encodes a field for 2.1 and later, where only leaves have columns and carry the levels above. */
 final class StructuralEncoder implements FieldEncoder {
-  private static final String PAGE_TYPE = "/lance.encodings21.PageLayout";
-
   private final List<Leaf> leaves;
   private final List<boolean[]> declaredNullable;
   private final long pageLimit;
-  private final Scratch scratch;
+  private final List<ColumnSymbols> symbols;
 
-  StructuralEncoder(Field field, FileVersion version, FileLimits limits, Scratch scratch) {
-    leaves = Leaf.all(field, version);
+  StructuralEncoder(Field field, FileVersion version, FileLimits limits) {
+    leaves = Leaf.all(field, version, limits.compression());
     declaredNullable = leaves.stream().map(leaf -> DeclaredLayers.nullable(field, leaf)).toList();
     this.pageLimit = limits.pageBytes();
-    this.scratch = scratch;
+    symbols = leaves.stream().map(leaf -> new ColumnSymbols(leaf.hints())).toList();
   }
 
   @Override
@@ -34,57 +34,52 @@ final class StructuralEncoder implements FieldEncoder {
   }
 
   @Override
-  public void encode(Column rows, int from, int count, PageSink sink) {
+  public boolean cutsPages() {
+    return true;
+  }
+
+  @Override
+  public List<PageWork> plan(Column rows, int from, int count, Scratch scratch) {
+    List<PageWork> work = new ArrayList<>();
     for (int column = 0; column < leaves.size(); column++) {
-      new Pages(column, leaves.get(column).chain(rows), from, sink).write(from, count, null);
+      plan(column, leaves.get(column).chain(rows), new Rows(from, count), scratch, work);
+    }
+    return work;
+  }
+
+  private void plan(int column, Column[] chain, Rows rows, Scratch scratch, List<PageWork> work) {
+    Leaf leaf = leaves.get(column);
+    List<Rows> apart = List.of();
+    FsstSymbols offered = null;
+    if (chain[chain.length - 1] instanceof BinaryColumn strings) {
+      Rows slots = PageCuts.slots(chain, rows);
+      BinaryColumn entries = strings.dictionary();
+      if (entries == null) {
+        List<Rows> pages = PageCuts.ofValues(chain, rows, pageLimit);
+        BinaryValues values = BinaryValues.of(strings, slots.from(), slots.count());
+        offered = symbols.get(column).offer(values, pages.size() > 1, scratch);
+        apart = pages.size() > 1 && !mayRepeat(leaf, strings, slots) ? pages : apart;
+      } else if (leaf.field().type().dictionaryKey() == null
+          && (long) entries.size() * leaf.hints().divisor() > slots.count()) {
+        // These values may have stopped repeating, and then are stored plainly.
+        BinaryValues values = BinaryValues.of(entries, 0, entries.size());
+        offered = symbols.get(column).offer(values, values.bytes() > pageLimit, scratch);
+      }
+    }
+    LeafPages.Source source =
+        new LeafPages.Source(
+            leaf, column, declaredNullable.get(column), chain, rows.from(), pageLimit, offered);
+    if (apart.isEmpty()) {
+      work.add((own, sink) -> new LeafPages(source, own, sink).write(rows));
+    }
+    for (Rows page : apart) {
+      work.add((own, sink) -> new LeafPages(source, own, sink).writePage(page));
     }
   }
 
-  private record Placed(EncodedPage page, int rowsBefore, int length) {}
-
-  /** The pages of one leaf for one call of {@link #encode}. */
-  private final class Pages {
-    private final int column;
-    private final Column[] chain;
-    private final int firstRow;
-    private final PageSink sink;
-    private final List<Placed> waiting = new ArrayList<>();
-
-    Pages(int column, Column[] chain, int firstRow, PageSink sink) {
-      this.column = column;
-      this.chain = chain;
-      this.firstRow = firstRow;
-      this.sink = sink;
-    }
-
-    /** Writes one page, or halves the rows until each part can be one. */
-    void write(int from, int count, @Nullable PageDictionary shared) {
-      LeafLevels levels = new LeafLevels(chain, declaredNullable.get(column), from, count, scratch);
-      Leaf leaf = leaves.get(column);
-      PageTask task = new PageTask(leaf, levels, count > 1, pageLimit, scratch, sink);
-      EncodedPage page =
-          leaf.isLegacyBlob()
-              ? LegacyBlobs.encode(leaf, levels, pageLimit, scratch, sink)
-              : task.encode(shared);
-      if (page == null) {
-        write(from, count / 2, task.sharedDictionary());
-        write(from + count / 2, count - count / 2, task.sharedDictionary());
-      } else {
-        waiting.add(new Placed(page, from - firstRow, levels.rows()));
-      }
-      if (shared == null) {
-        for (Placed placed : waiting) {
-          EncodedPage whole = placed.page().complete(sink);
-          sink.page(
-              column,
-              placed.rowsBefore(),
-              placed.length(),
-              PAGE_TYPE,
-              whole.layout(),
-              whole.buffers());
-        }
-        waiting.clear();
-      }
-    }
+  private static boolean mayRepeat(Leaf leaf, BinaryColumn strings, Rows slots) {
+    return slots.count() > 0
+        && leaf.hints().allowsDictionary()
+        && ValueDictionary.isLikely(strings, slots.from(), slots.count(), 1, leaf.hints());
   }
 }

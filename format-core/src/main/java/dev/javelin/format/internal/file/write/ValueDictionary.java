@@ -43,10 +43,34 @@ final class ValueDictionary {
    */
   static @Nullable ValueDictionary discover(
       BinaryColumn rows, int from, int count, int repeats, EncodingHints hints, int[] keys) {
-    int limit = Math.min(MAX_DISCOVERED_ENTRIES, count / Math.max(repeats, hints.divisor()));
-    if (Cardinality.estimate(rows, from, count) > limit + limit / 8) {
+    if (!isLikely(rows, from, count, repeats, hints)) {
       return null;
     }
+    ValueDictionary dictionary = of(rows, from, count, maxEntries(count, repeats, hints), keys);
+    if (dictionary == null) {
+      return null;
+    }
+    long encoded =
+        dictionary.values.byteSize(0, dictionary.size())
+            + (long) count * keyBits(dictionary.size()) / 8
+            + OVERHEAD_BYTES;
+    return encoded < rows.byteSize(from, count) * hints.dictionaryRatio(0.8) ? dictionary : null;
+  }
+
+  /** Whether a sample gives {@link #discover} a chance. */
+  static boolean isLikely(
+      BinaryColumn rows, int from, int count, int repeats, EncodingHints hints) {
+    int limit = maxEntries(count, repeats, hints);
+    return Cardinality.estimate(rows, from, count) <= limit + limit / 8;
+  }
+
+  private static int maxEntries(int count, int repeats, EncodingHints hints) {
+    return Math.min(MAX_DISCOVERED_ENTRIES, count / Math.max(repeats, hints.divisor()));
+  }
+
+  /** The dictionary of plain rows, or null once it has more than {@code limit} entries. */
+  static @Nullable ValueDictionary of(
+      BinaryColumn rows, int from, int count, int limit, int[] keys) {
     ValueDictionary dictionary = new ValueDictionary();
     int[] block = new int[Math.min(count, BLOCK)];
     for (int done = 0; done < count; done += block.length) {
@@ -57,11 +81,7 @@ final class ValueDictionary {
         return null;
       }
     }
-    long encoded =
-        dictionary.values.byteSize(0, dictionary.size())
-            + (long) count * keyBits(dictionary.size()) / 8
-            + OVERHEAD_BYTES;
-    return encoded < rows.byteSize(from, count) * hints.dictionaryRatio(0.8) ? dictionary : null;
+    return dictionary;
   }
 
   static int keyBits(long entries) {

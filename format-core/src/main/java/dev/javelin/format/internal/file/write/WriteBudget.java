@@ -1,10 +1,16 @@
 package dev.javelin.format.internal.file.write;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.javelin.format.internal.column.Batch;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /** Keeps one file's fields within the limits on pages, memory and file size. */
 final class WriteBudget {
@@ -20,7 +26,11 @@ final class WriteBudget {
   private static final long MIN_ROW_BYTES = 64 << 10;
   private static final int MAX_STEP_ROWS = 1 << 16;
 
+  /** The room for each field that dictionaries have to leave in order to stay. */
+  private static final long MIN_FIELD_ROOM = 32 << 10;
+
   private final List<PendingField> fields;
+  private final PageQueue pages;
   private final long fileLimit;
   private final long memoryLimit;
   private final LongSupplier otherBytes;
@@ -29,8 +39,13 @@ final class WriteBudget {
 
   /** {@code otherBytes} is all that the file holds, or will, outside the fields' unwritten part. */
   WriteBudget(
-      List<PendingField> fields, long fileLimit, long memoryLimit, LongSupplier otherBytes) {
+      List<PendingField> fields,
+      PageQueue pages,
+      long fileLimit,
+      long memoryLimit,
+      LongSupplier otherBytes) {
     this.fields = fields;
+    this.pages = pages;
     this.fileLimit = fileLimit;
     this.memoryLimit = memoryLimit;
     this.otherBytes = otherBytes;
@@ -100,22 +115,55 @@ final class WriteBudget {
   private void makeMemoryRoom(long rowCost) {
     long target = Math.max(memoryLimit / 4, memoryLimit * 3 / 4 - rowCost);
     List<PendingField> bySize = new ArrayList<>(fields);
-    bySize.sort(Comparator.comparingLong(f -> f.usage().givenDictionaries - f.usage().total));
+    bySize.sort(Comparator.comparingLong(field -> -ownCost(field)));
+    // Writing few keys would free a dictionary only until the next rows bring it back.
+    long worthwhile = memoryLimit / (4L * fields.size());
+    free(bySize, target, field -> ownCost(field) >= worthwhile, PendingField::shrink);
+
+    // A useful dictionary would be stored again, so it gives way last.
+    long least = Math.max(memoryLimit / 64, MIN_FIELD_ROOM * fields.size());
+    long crowded = Math.max(target, memoryLimit - least - rowCost);
+    if (memoryBytes() <= crowded) {
+      return;
+    }
+    Map<Boolean, List<PendingField>> byUse =
+        bySize.stream().collect(Collectors.partitioningBy(PendingField::isMostlyUsefulDictionary));
+    List<PendingField> useful = requireNonNull(byUse.get(true));
+    if (useful.stream().mapToLong(WriteBudget::ownCost).sum() > crowded) {
+      free(useful, target, field -> true, PendingField::flush);
+    } else if (!useful.isEmpty()) {
+      List<PendingField> others = requireNonNull(byUse.get(false));
+      free(others, target, field -> ownCost(field) >= least / fields.size(), PendingField::flush);
+      free(useful, memoryLimit - rowCost - least / 4, field -> true, PendingField::flush);
+    }
+  }
+
+  private void free(
+      List<PendingField> candidates,
+      long target,
+      Predicate<PendingField> worthwhile,
+      Consumer<PendingField> action) {
     long excess = memoryBytes() - target;
-    for (PendingField field : bySize) {
-      long before = field.usage().total - field.usage().givenDictionaries;
-      // Writing few keys would free a dictionary only until the next rows bring it back.
-      if (excess > 0 && before >= memoryLimit / (4L * fields.size())) {
-        field.shrink();
-        excess -= before - (field.usage().total - field.usage().givenDictionaries);
+    for (PendingField field : candidates) {
+      long before = ownCost(field);
+      if (excess > 0 && worthwhile.test(field)) {
+        action.accept(field);
+        excess -= before - ownCost(field);
       }
     }
+  }
+
+  private static long ownCost(PendingField field) {
+    return field.usage().total - field.usage().givenDictionaries;
   }
 
   /** Buffers keep their arrays for the next page, unless together they hold far too much. */
   private void releaseIdleArrays() {
     if (fields.stream().mapToLong(PendingField::retainedBytes).sum() > 2 * memoryLimit) {
       fields.forEach(PendingField::release);
+    }
+    if (fields.stream().mapToLong(PendingField::spareBytes).sum() > 2 * memoryLimit) {
+      fields.forEach(PendingField::dropSpare);
     }
   }
 
@@ -153,7 +201,20 @@ final class WriteBudget {
     return Math.max(fileLimit - fixed, Math.min(grown, Math.max(fileLimit, emptyFileBytes)));
   }
 
+  /**
+   * Leaves out the pages that helpers have, but only so far from the limit that no decision can
+   * depend on them. Otherwise it waits for them.
+   */
   long fileRoom() {
+    long room = reportedRoom();
+    if (pages.waitingBytes() > 0 && room / 4 < memoryLimit + pages.waitingBytes()) {
+      pages.await();
+      return reportedRoom();
+    }
+    return room;
+  }
+
+  private long reportedRoom() {
     long fixed = fixedBytes();
     return fixed + rowAllowance(fixed) - fileBytes();
   }
@@ -163,11 +224,15 @@ final class WriteBudget {
   }
 
   private boolean hasRoomFor(long rowBytes) {
+    pages.await();
     return !isFull() && rowBytes <= fileRoom() + rowAllowance(fixedBytes()) * OVERSHOOT;
   }
 
   /** Whether a row fits, once estimates are replaced by sizes as far as that takes. */
   boolean makeFileRoom(long rowCost, LongSupplier rowSize) {
+    if (rowCost > memoryLimit) {
+      pages.await();
+    }
     if (rowCost <= fileRoom()) {
       return true;
     }

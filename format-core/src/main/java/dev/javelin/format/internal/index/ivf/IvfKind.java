@@ -20,6 +20,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -111,6 +112,19 @@ public record IvfKind() implements IndexKind {
       }
     }
     return IvfDetails.definition(details).orElse(new Definition(IvfSettings.ANY, Map.of()));
+  }
+
+  /** The centroid of an outlier is that very vector. */
+  @Override
+  public Optional<Definition> retraining(Segment segment, TaskIo io) {
+    Definition general = definition(segment, io);
+    Map<String, String> options = new TreeMap<>(general.options());
+    if (segment.opens(io)) {
+      try (IvfSegment files = IvfSegment.open(segment, io)) {
+        options.put(IvfSettings.PARTITIONS, Integer.toString(files.model().partitions()));
+      }
+    }
+    return Optional.of(new Definition(general.type(), options));
   }
 
   @Override

@@ -2,21 +2,54 @@ package dev.javelin.format.internal.index.text;
 
 import java.util.Arrays;
 import java.util.Comparator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the documents with any of some terms, by block-max MaxScore. In each window of documents,
  * the weakest terms that together cannot reach the threshold are only looked up for the documents
- * of the others.
+ * of the others. A rare term's documents go first: most winners are among them, so the threshold is
+ * high from the first window on, and often no window is needed.
  */
 final class AnyTerm {
   private static final int WINDOW = 2048;
 
+  private static final Comparator<TermCursor> WEAKEST_FIRST =
+      Comparator.comparingDouble(TermCursor::greatestScore);
+
   private final double[] scores = new double[WINDOW];
   private final long[] found = new long[WINDOW / Long.SIZE];
 
+  /** The term whose documents have been passed on already. */
+  private @Nullable TermCursor done;
+
   void search(TermCursor[] terms, Scored out) {
-    Arrays.sort(terms, Comparator.comparingDouble(TermCursor::greatestScore));
+    Arrays.sort(terms, WEAKEST_FIRST);
     double[] bounds = new double[terms.length + 1];
+    long others = 0;
+    int last = terms.length - 1;
+    for (int i = 0; i < last; i++) {
+      bounds[i + 1] = bounds[i] + terms[i].greatestScore();
+      others += terms[i].size();
+    }
+    done = null;
+    if (last < 1 || (long) terms[last].size() * last > others) {
+      searchWindows(terms, bounds, out);
+      return;
+    }
+    TermCursor rare = terms[last];
+    for (int document = rare.document(); document != TermCursor.END; document = rare.next()) {
+      complete(terms, last, bounds, document, rare.score(), out);
+    }
+    if ((float) bounds[last] >= out.threshold()) {
+      for (TermCursor term : terms) {
+        term.rewind();
+      }
+      done = rare;
+      searchWindows(Arrays.copyOf(terms, last), bounds, out);
+    }
+  }
+
+  private void searchWindows(TermCursor[] terms, double[] bounds, Scored out) {
     for (int from = advance(terms, 0); from != TermCursor.END; ) {
       int to = (int) Math.min(TermCursor.END, (long) from + WINDOW);
       int weak = 0;
@@ -58,16 +91,23 @@ final class AnyTerm {
         int slot = word * Long.SIZE + Long.numberOfTrailingZeros(bits);
         double score = scores[slot];
         scores[slot] = 0;
-        int left = weak;
-        while (left > 0 && (float) (score + bounds[left]) >= out.threshold()) {
-          TermCursor term = terms[--left];
-          score += term.advance(from + slot) == from + slot ? term.score() : 0;
-        }
-        if ((float) score >= out.threshold()) {
-          out.accept(from + slot, (float) score);
-        }
+        complete(terms, weak, bounds, from + slot, score, out);
       }
       found[word] = 0;
+    }
+  }
+
+  /** Adds the first {@code weak} terms to a document's score, for as long as it can still win. */
+  private void complete(
+      TermCursor[] terms, int weak, double[] bounds, int document, double known, Scored out) {
+    float threshold = out.threshold();
+    double score = known;
+    for (int left = weak; left > 0 && (float) (score + bounds[left]) >= threshold; ) {
+      TermCursor term = terms[--left];
+      score += term.advance(document) == document ? term.score() : 0;
+    }
+    if ((float) score >= threshold && (done == null || done.advance(document) != document)) {
+      out.accept(document, (float) score);
     }
   }
 }

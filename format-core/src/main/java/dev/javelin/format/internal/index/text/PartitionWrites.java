@@ -7,8 +7,6 @@ import dev.javelin.format.internal.index.EntrySource;
 import dev.javelin.format.internal.index.Segment;
 import dev.javelin.format.internal.manifest.StoredFile;
 import dev.javelin.format.internal.task.TaskIo;
-import dev.javelin.format.storage.ReadableFile;
-import dev.javelin.format.storage.WritableFile;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
@@ -19,7 +17,6 @@ import java.util.function.LongUnaryOperator;
  * neither the text nor the vocabulary bounds what it can index.
  */
 final class PartitionWrites {
-  private static final int COPY_BYTES = 4 << 20;
 
   private final TaskIo io;
   private final String folder;
@@ -93,17 +90,8 @@ final class PartitionWrites {
   private void copy(Segment old, long partition, String file) {
     StoredFile source =
         old.locator().indexFile(io.store(), old.metadata(), PartitionFiles.name(partition, file));
-    try (ReadableFile in = source.store().open(source.path());
-        WritableFile out = io.store().create(path(file))) {
-      byte[] bytes = new byte[(int) Math.min(COPY_BYTES, in.size())];
-      for (long at = 0; at < in.size(); at += bytes.length) {
-        int length = (int) Math.min(bytes.length, in.size() - at);
-        in.read(at, bytes, 0, length);
-        out.write(bytes, 0, length);
-      }
-      out.finish();
-      sizes.put(PartitionFiles.name(number, file), in.size());
-    }
+    long size = source.copyTo(new StoredFile(io.store(), path(file)));
+    sizes.put(PartitionFiles.name(number, file), size);
   }
 
   private void flushIfFull() {

@@ -2,7 +2,7 @@ package dev.javelin.format.internal.index.text;
 
 import java.util.Arrays;
 
-/** A query's place in the postings of one of its terms. It only moves forward. */
+/** A query's place in the postings of one of its terms. Only {@link #rewind} moves it back. */
 final class TermCursor {
   static final int END = Integer.MAX_VALUE;
 
@@ -37,6 +37,10 @@ final class TermCursor {
 
   int document() {
     return place < documents.length ? documents[place] : END;
+  }
+
+  void rewind() {
+    place = 0;
   }
 
   int next() {

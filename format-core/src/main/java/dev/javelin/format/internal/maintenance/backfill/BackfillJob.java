@@ -5,12 +5,14 @@ import dev.javelin.format.error.CommitUnknownException;
 import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.internal.change.RowChanges;
 import dev.javelin.format.internal.change.UpdateMode;
+import dev.javelin.format.internal.commit.AppendOnly;
 import dev.javelin.format.internal.commit.ChangeRows;
 import dev.javelin.format.internal.commit.Committer;
 import dev.javelin.format.internal.commit.FragmentChange;
 import dev.javelin.format.internal.commit.MapChanges;
 import dev.javelin.format.internal.commit.Premise;
 import dev.javelin.format.internal.commit.Rival;
+import dev.javelin.format.internal.commit.Rules;
 import dev.javelin.format.internal.commit.UpdateConfig;
 import dev.javelin.format.internal.manifest.Deletions;
 import dev.javelin.format.internal.manifest.Fragment;
@@ -29,6 +31,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -77,6 +80,7 @@ public final class BackfillJob {
     this.afterCommit = afterCommit;
     version.checkWritable();
     WriteAheadLog.checkWritable(log, version);
+    AppendOnly.check(version, "backfill");
     progress = new Progress(version, column, formula.text());
   }
 
@@ -137,8 +141,10 @@ public final class BackfillJob {
     try {
       Schema inputs =
           new Schema(
-              formula.inputs().stream()
-                  .map(name -> read.schema().resolve(List.of(name)))
+              Stream.concat(
+                      formula.inputs().stream().map(name -> read.schema().resolve(List.of(name))),
+                      Rules.of(read).touching(List.of(column)).columns().stream()
+                          .filter(other -> other.id() != column.id()))
                   .distinct()
                   .toList());
       written = new Written(read, checkColumn(read), inputs, inPlace.getOrDefault(true, List.of()));

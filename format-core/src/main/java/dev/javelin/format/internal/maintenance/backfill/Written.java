@@ -2,6 +2,7 @@ package dev.javelin.format.internal.maintenance.backfill;
 
 import dev.javelin.format.internal.commit.FragmentChange;
 import dev.javelin.format.internal.commit.IndexCoverage;
+import dev.javelin.format.internal.commit.Rules;
 import dev.javelin.format.internal.expr.Predicates;
 import dev.javelin.format.internal.layout.PartitionSpec;
 import dev.javelin.format.internal.manifest.Fragment;
@@ -22,12 +23,13 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * New files for one column of some fragments, which wait to be committed.
  *
  * @param read the version that they were computed from
- * @param inputs the top-level columns that they depend on
+ * @param inputs the top-level columns that they, and the rules about them, depend on
  */
 record Written(Manifest read, Field column, Schema inputs, List<FragmentChange> changes) {
   /** Every new fragment is compared with every one that is gone, so only while either are few. */
@@ -67,7 +69,8 @@ record Written(Manifest read, Field column, Schema inputs, List<FragmentChange> 
 
   /** Tasks that carry these values over to the rows' places among some fragments of a version. */
   List<ReuseTask> reuseIn(TableLog log, Manifest latest, List<Fragment> pending) {
-    if (!hasSameColumns(latest)) {
+    // A task carries one column, and those that are generated from it would stay behind.
+    if (!hasSameColumns(latest) || written().fields().size() > 1) {
       return List.of();
     }
     Schema target = Schema.of(column);
@@ -118,12 +121,22 @@ record Written(Manifest read, Field column, Schema inputs, List<FragmentChange> 
   private boolean hasSameColumns(Manifest latest) {
     return latest.format().equals(read.format())
         && latest.schema().metadata().equals(read.schema().metadata())
+        && rulesIn(latest).all().equals(rulesIn(read).all())
         && latest.schema().fields().contains(column)
         && latest.schema().fields().containsAll(inputs.fields());
   }
 
+  private Rules rulesIn(Manifest version) {
+    return Rules.of(version).touching(List.of(column));
+  }
+
+  private Schema written() {
+    return new Schema(
+        Stream.concat(Stream.of(column), rulesIn(read).generated().stream()).distinct().toList());
+  }
+
   private boolean canRewrite(Manifest latest, Fragment fragment) {
-    Set<Integer> ids = Schema.of(column).ids();
+    Set<Integer> ids = written().ids();
     return !PartitionSpec.of(latest).readsAny(ids)
         && !IndexCoverage.needsMove(latest, fragment.id(), ids);
   }

@@ -1,10 +1,12 @@
 package dev.javelin.format.internal.maintenance.cleanup;
 
+import dev.javelin.format.error.CorruptDataException;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.manifest.TableLog;
 import dev.javelin.format.internal.task.Task;
 import dev.javelin.format.internal.task.TaskIo;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -13,16 +15,24 @@ import java.util.Set;
 record ReachTask(String branch, List<Long> versions) implements Task<ReachTask.Result> {
   /**
    * @param complete false if another cleanup has removed one of the versions
+   * @param damaged the versions whose needs cannot be known
    */
-  record Result(boolean complete, Set<String> names) implements Serializable {}
+  record Result(boolean complete, Set<String> names, List<Long> damaged) implements Serializable {}
 
   @Override
   public Result run(TaskIo io) {
     TableLog log = new TableLog(io).branch(branch);
     Set<String> names = new HashSet<>();
     boolean complete = true;
+    List<Long> damaged = new ArrayList<>();
     for (long version : versions) {
-      Manifest manifest = log.findVersion(version);
+      Manifest manifest;
+      try {
+        manifest = log.findVersion(version);
+      } catch (CorruptDataException e) {
+        damaged.add(version);
+        continue;
+      }
       if (manifest == null) {
         complete = false;
       } else {
@@ -30,6 +40,6 @@ record ReachTask(String branch, List<Long> versions) implements Task<ReachTask.R
         FileNames.addNeeded(log, manifest, names);
       }
     }
-    return new Result(complete, names);
+    return new Result(complete, names, damaged);
   }
 }

@@ -12,15 +12,18 @@ import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.manifest.Refs;
 import dev.javelin.format.internal.manifest.RowLineage;
 import dev.javelin.format.internal.manifest.TableLog;
+import dev.javelin.format.internal.manifest.Transaction;
 import dev.javelin.format.internal.manifest.WriteAheadLog;
 import dev.javelin.format.internal.task.TaskRunner;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -66,12 +69,31 @@ public final class FastForwardJob {
     head.checkWritable();
     version.checkWritable();
     WriteAheadLog.checkWritable(source, version);
+    Map<String, String> properties = new HashMap<>();
+    if (!head.schema().equals(version.schema()) && mayHaveUpdated(version)) {
+      properties.put(Transaction.ASSIGNS_NEW_FIELDS, "true");
+    }
     steps.add(version.version());
     VersionCopy copy = new VersionCopy(source, version, target, head);
     String record = steps.stream().map(String::valueOf).collect(joining(",", sourceName(), ""));
+    properties.put(FastForward.PROPERTY, record);
     return new Committer(target, head)
-        .properties(Map.of(FastForward.PROPERTY, record))
+        .properties(properties)
         .commit(new FastForward(renumbered(copy.run(runner))), copy::undo);
+  }
+
+  /** Otherwise the change feed can take the files of new fields for a schema change alone. */
+  private boolean mayHaveUpdated(Manifest version) {
+    return LongStream.rangeClosed(steps.get(steps.size() - 1) + 1, version.version())
+        .mapToObj(
+            number -> Optional.ofNullable(source.findVersion(number)).map(source::transaction))
+        .anyMatch(commit -> commit.filter(FastForwardJob::updatesNoRow).isEmpty());
+  }
+
+  private static boolean updatesNoRow(Transaction commit) {
+    return commit.preservesRows()
+        || commit.kind() == Transaction.Kind.APPEND
+        || commit.kind() == Transaction.Kind.DELETE;
   }
 
   /** A branch that is dropped and made again is another branch. */

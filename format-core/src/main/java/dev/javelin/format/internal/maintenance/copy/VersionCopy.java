@@ -16,6 +16,7 @@ import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.manifest.RowLineage;
 import dev.javelin.format.internal.manifest.TableLayout;
 import dev.javelin.format.internal.manifest.TableLog;
+import dev.javelin.format.internal.task.OtherStore;
 import dev.javelin.format.internal.task.TaskRunner;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -76,11 +77,12 @@ final class VersionCopy {
   }
 
   private void copyData(TaskRunner runner) {
+    OtherStore to = runner.reach(target.store());
     List<CopyTask.OfData> tasks =
         version.fragments().stream()
             .flatMap(fragment -> fragment.allFiles().stream())
             .filter(file -> !files.containsKey(file.originalPath()))
-            .map(file -> new CopyTask.OfData(locator, file, target.location(), jobId))
+            .map(file -> new CopyTask.OfData(locator, file, to, jobId))
             .toList();
     for (DataFile copy : runner.run(source.io(), "copying " + tasks.size() + " files", tasks)) {
       files.put(copy.originalPath(), copy);
@@ -89,10 +91,11 @@ final class VersionCopy {
   }
 
   private List<IndexMetadata> copyIndexes(TaskRunner runner) {
+    OtherStore to = runner.reach(target.store());
     List<CopyTask.OfIndex> tasks =
         version.indexes().stream()
             .filter(index -> twinOf(index).isEmpty())
-            .map(index -> new CopyTask.OfIndex(locator, index, target.location()))
+            .map(index -> new CopyTask.OfIndex(locator, index, to))
             .toList();
     List<IndexMetadata> copies = runner.run(source.io(), "copying indexes", tasks);
     Map<UUID, IndexMetadata> byUuid = new HashMap<>();

@@ -5,6 +5,8 @@ import dev.javelin.format.error.UnsupportedFeatureException;
 import dev.javelin.format.internal.change.RowChanges;
 import dev.javelin.format.internal.commit.CleanupRecord;
 import dev.javelin.format.internal.commit.Committer;
+import dev.javelin.format.internal.commit.MapChanges;
+import dev.javelin.format.internal.commit.UpdateConfig;
 import dev.javelin.format.internal.maintenance.cleanup.CleanupJob;
 import dev.javelin.format.internal.maintenance.indexing.IndexJobs;
 import dev.javelin.format.internal.maintenance.optimize.OptimizeJob;
@@ -67,6 +69,7 @@ public final class EraseJob {
   }
 
   public Result run(boolean dryRun) {
+    log.checkUnowned("remove its versions");
     Manifest latest = log.latest();
     latest.checkWritable();
     WriteAheadLog.checkWritable(log, latest);
@@ -89,7 +92,7 @@ public final class EraseJob {
     long files =
         doomed.isEmpty() && interrupted.isEmpty()
             ? 0
-            : new CleanupJob(log, runner).remove(doomed, false, false).filesRemoved();
+            : new CleanupJob(log, runner).remove(doomed).filesRemoved();
     Set<Long> stayed = new TreeSet<>(log.versions());
     stayed.retainAll(doomed);
     doomed.removeAll(stayed);
@@ -111,8 +114,7 @@ public final class EraseJob {
                 .commit(new Committer(log, latest).reading(List.of(rows)), log.store())
                 .orElse(latest);
         rowsErased += found.deletedRows();
-        cleared =
-            OptimizeJob.rewriting(log, deleted, runner, holders.fragments()).run(false).version();
+        cleared = rewrite(deleted).version();
       } catch (CommitConflictException e) {
         cleared = -1;
       }
@@ -127,6 +129,17 @@ public final class EraseJob {
             .formatted(log.location()),
         "%d rows were deleted, and their bytes remain; run it again.".formatted(rowsErased),
         null);
+  }
+
+  /** Returns the version afterwards. */
+  private Manifest rewrite(Manifest deleted) {
+    long compacted =
+        OptimizeJob.rewriting(log, deleted, runner, holders.fragments()).run(false).version();
+    Manifest after = new IndexJobs(log, runner).retrain(log.version(compacted), holders.indexes());
+    // The latest version stays, so it must not be one whose record may quote the values.
+    return log.transaction(after).quotesCondition()
+        ? new Committer(log, after).commit(new UpdateConfig(MapChanges.of(Map.of())))
+        : after;
   }
 
   /** An index that was built meanwhile may have read the rows. */
@@ -151,7 +164,10 @@ public final class EraseJob {
   }
 
   private Result estimate(Manifest latest, long rows) {
-    Set<Long> free = holders.versions(latest.indexes().stream().filter(holders::areIn).toList());
+    List<IndexMetadata> replaced =
+        new ArrayList<>(new IndexJobs(log, runner).trained(latest, holders.indexes()));
+    latest.indexes().stream().filter(holders::areIn).forEach(replaced::add);
+    Set<Long> free = holders.versions(replaced);
     Set<String> keepers = keepersOf(free);
     RoaringBitmap ids = holders.fragments();
     Set<String> files = new HashSet<>();

@@ -47,7 +47,9 @@ final class Holders {
     final Transaction.Kind kind;
     final RoaringBitmap fragments = new RoaringBitmap();
     final Set<UUID> segments;
-    final boolean hasStaleBounds;
+
+    /** Whether it may tell values of rows that it lacks: in bounds, or in a delete's condition. */
+    final boolean tellsOfOthers;
 
     /** Those that have deleted rows, which the version before did not. */
     final RoaringBitmap thinned = new RoaringBitmap();
@@ -55,12 +57,12 @@ final class Holders {
     /** Those in which the tested columns may have had other values before. */
     final RoaringBitmap reassigned = new RoaringBitmap();
 
-    Step(Manifest manifest, Transaction.Kind kind) {
+    Step(Manifest manifest, Transaction commit) {
       version = manifest.version();
-      this.kind = kind;
+      kind = commit.kind();
       manifest.fragments().forEach(fragment -> fragments.add(fragment.id()));
       segments = manifest.indexes().stream().map(IndexMetadata::uuid).collect(Collectors.toSet());
-      hasStaleBounds = manifest.bounds().outlive(manifest);
+      tellsOfOthers = manifest.bounds().outlive(manifest) || commit.quotesCondition();
     }
   }
 
@@ -87,6 +89,7 @@ final class Holders {
 
   private final RoaringBitmap matched = new RoaringBitmap();
   private final Map<UUID, RoaringBitmap> everCovered = new HashMap<>();
+  private final Map<UUID, String> indexNames = new HashMap<>();
 
   /** Newest first. */
   private final List<Step> steps = new ArrayList<>();
@@ -112,9 +115,10 @@ final class Holders {
     Manifest after = latest;
     Optional<Selection> selection = named(latest);
     while (after != null) {
-      Step step = new Step(after, log.transaction(after).kind());
+      Step step = new Step(after, log.transaction(after));
       steps.add(step);
       for (IndexMetadata index : after.indexes()) {
+        indexNames.put(index.uuid(), index.name());
         everCovered
             .computeIfAbsent(index.uuid(), any -> new RoaringBitmap())
             .or(index.coverage() == null ? step.fragments : index.coveredIds());
@@ -250,6 +254,14 @@ final class Holders {
     return RoaringBitmap.intersects(holding, everCovered.getOrDefault(segment.uuid(), holding));
   }
 
+  /** The names of the indexes that have ever covered a fragment that holds the rows. */
+  Set<String> indexes() {
+    return everCovered.entrySet().stream()
+        .filter(segment -> RoaringBitmap.intersects(holding, segment.getValue()))
+        .map(segment -> indexNames.get(segment.getKey()))
+        .collect(Collectors.toSet());
+  }
+
   /**
    * The versions that hold the rows. An index or a bound may do so after their fragments are gone,
    * so later versions count if they have one that the latest does not.
@@ -265,7 +277,7 @@ final class Holders {
     Set<Long> versions = new TreeSet<>();
     for (int i = steps.size() - 1; i >= 0; i--) {
       Step step = steps.get(i);
-      boolean outlived = step.hasStaleBounds || !clean.containsAll(step.segments);
+      boolean outlived = step.tellsOfOthers || !clean.containsAll(step.segments);
       if (RoaringBitmap.intersects(holding, step.fragments) || (outlived && !versions.isEmpty())) {
         versions.add(step.version);
       }

@@ -11,6 +11,7 @@ import dev.javelin.format.internal.commit.UpdateConfig;
 import dev.javelin.format.internal.index.IndexBuilder;
 import dev.javelin.format.internal.index.IndexKind;
 import dev.javelin.format.internal.index.IndexKinds;
+import dev.javelin.format.internal.index.Segment;
 import dev.javelin.format.internal.index.SegmentJob;
 import dev.javelin.format.internal.index.WaitingIndex;
 import dev.javelin.format.internal.manifest.FragmentReuse;
@@ -25,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +42,9 @@ public final class IndexJobs {
   public record Result(IndexSummary index, int fragmentsIndexed) {}
 
   private static final String NUM_SEGMENTS = "num_segments";
+  private static final String TRAIN = "train";
+  private static final String REPLACE = "replace";
+  private static final List<String> COMMON_OPTIONS = List.of(NUM_SEGMENTS, TRAIN, REPLACE);
   private static final int MAX_SEGMENTS = 1 << 16;
 
   private final TableLog log;
@@ -62,14 +67,16 @@ public final class IndexJobs {
    *
    * @param type one that a kind lists, such as {@code btree}
    * @param name null for the column's name and {@code _idx}
-   * @param given {@code num_segments}, and the kind's own options
+   * @param given the kind's own options; {@code num_segments}; {@code train}, which if false leaves
+   *     the build to {@link #optimize}; and {@code replace}, which says whether any index of the
+   *     name gives way
    */
   public Result create(
       String column, String type, @Nullable String name, Map<String, String> given) {
     IndexKinds.Type parsed = IndexKinds.parse(type);
     IndexKind kind = parsed.kind();
     Options options = Options.of(given);
-    options.refuseUnknown(Stream.concat(Stream.of(NUM_SEGMENTS), kind.options().stream()).toList());
+    options.refuseUnknown(Stream.concat(COMMON_OPTIONS.stream(), kind.options().stream()).toList());
     int segments = options.number(1, MAX_SEGMENTS, NUM_SEGMENTS).orElse(1L).intValue();
     Manifest read = writable();
     Field field = read.schema().resolve(column);
@@ -83,7 +90,8 @@ public final class IndexJobs {
     }
     List<IndexMetadata> replaced = IndexSummary.byName(read).getOrDefault(indexName, List.of());
     for (IndexMetadata old : replaced) {
-      if (!old.fieldIds().equals(List.of(field.id())) || !old.kind().equals(kind.name())) {
+      boolean same = old.fieldIds().equals(List.of(field.id())) && old.kind().equals(kind.name());
+      if (!options.flag(REPLACE).orElse(same)) {
         throw new InvalidInputException(
             "There is already a %s index named '%s', on %s. Choose another name, or drop it first."
                 .formatted(
@@ -92,6 +100,11 @@ public final class IndexJobs {
                     old.fieldIds().stream().map(read.schema()::nameOf).toList()));
       }
     }
+    if (!options.flag(TRAIN).orElse(true)) {
+      Map<String, String> own = new TreeMap<>();
+      kind.options().forEach(key -> options.text(key).ifPresent(value -> own.put(key, value)));
+      return declare(read, new WaitingIndex(indexName, field, parsed, own), replaced);
+    }
     IndexPlanner planner = new IndexPlanner(log, read, runner, indexName, field, builder);
     planner.scan(read.fragments());
     IndexChange change =
@@ -99,6 +112,14 @@ public final class IndexJobs {
             indexName, replaced, planner.plan(segments, limits), planner.scannedFragments());
     FragmentReuse reuse = FragmentReuse.read(log, read);
     return results(List.of(change), apply(read, List.of(change)), reuse).get(0);
+  }
+
+  private Result declare(Manifest read, WaitingIndex index, List<IndexMetadata> replaced) {
+    Manifest base = replaced.isEmpty() ? read : commit(read, List.of(), replaced);
+    Map<String, String> entry =
+        Map.of(WaitingIndex.keyOf(index.name()), index.stored(base.schema()));
+    new Committer(log, base).commit(new UpdateConfig(MapChanges.of(entry)));
+    return new Result(IndexSummary.of(index, base), 0);
   }
 
   /**
@@ -145,13 +166,17 @@ public final class IndexJobs {
       if (named) {
         throw e;
       }
-      System.getLogger(IndexJobs.class.getName())
-          .log(
-              System.Logger.Level.WARNING,
-              "Index '%s' of %s is not built. %s"
-                  .formatted(index.name(), log.location(), e.getMessage()));
+      warnUnbuilt(index, e);
       return none;
     }
+  }
+
+  private void warnUnbuilt(WaitingIndex index, InvalidInputException reason) {
+    System.getLogger(IndexJobs.class.getName())
+        .log(
+            System.Logger.Level.WARNING,
+            "Index '%s' of %s is not built. %s"
+                .formatted(index.name(), log.location(), reason.getMessage()));
   }
 
   /**
@@ -176,6 +201,59 @@ public final class IndexJobs {
     return read.indexes().stream()
         .filter(index -> !index.isSystem() && !upkeep.canRefresh(index))
         .toList();
+  }
+
+  /** The segments that {@link #retrain} replaces. */
+  public List<IndexMetadata> trained(Manifest read, Set<String> names) {
+    return trainedByName(read, names).stream().flatMap(List::stream).toList();
+  }
+
+  /**
+   * Builds those of the named indexes anew that have a model, and returns the version afterwards.
+   * One that the remaining rows do not suffice for waits.
+   */
+  public Manifest retrain(Manifest read, Set<String> names) {
+    Manifest latest = read;
+    for (List<IndexMetadata> segments : trainedByName(read, names)) {
+      Segment old = Objects.requireNonNull(Segment.of(segments.get(0), read, log.locator(read)));
+      WaitingIndex same = indexLike(old, old.kind().retraining(old, log.io()).orElseThrow());
+      IndexPlanner planner =
+          new IndexPlanner(log, latest, runner, same.name(), same.field(), same.builder());
+      planner.scan(latest.fragments());
+      List<IndexPlanner.Planned> planned;
+      try {
+        planned = planner.plan(segments.size(), limits);
+      } catch (InvalidInputException e) {
+        warnUnbuilt(same, e);
+        declare(latest, indexLike(old, old.kind().definition(old, log.io())), segments);
+        latest = log.latest();
+        continue;
+      }
+      int scanned = planner.scannedFragments();
+      latest = apply(latest, List.of(new IndexChange(same.name(), segments, planned, scanned)));
+    }
+    return latest;
+  }
+
+  private List<List<IndexMetadata>> trainedByName(Manifest read, Set<String> names) {
+    IndexUpkeep upkeep = new IndexUpkeep(log, read, runner, limits);
+    return IndexSummary.byName(read).values().stream()
+        .filter(segments -> names.contains(segments.get(0).name()))
+        .filter(segments -> segments.stream().allMatch(upkeep::canRefresh))
+        .filter(
+            segments -> {
+              Segment first = Segment.of(segments.get(0), read, log.locator(read));
+              return first != null && first.kind().retraining(first, log.io()).isPresent();
+            })
+        .toList();
+  }
+
+  private static WaitingIndex indexLike(Segment old, IndexKind.Definition definition) {
+    return new WaitingIndex(
+        old.metadata().name(),
+        old.field(),
+        IndexKinds.parse(definition.type()),
+        definition.options());
   }
 
   /** Removes an index of any type, and returns its name. Its files stay until cleanup. */

@@ -40,7 +40,7 @@ public record IndexSummary(
     return all;
   }
 
-  private static IndexSummary of(WaitingIndex index, Manifest manifest) {
+  static IndexSummary of(WaitingIndex index, Manifest manifest) {
     List<String> columns = List.of(manifest.schema().nameOf(index.field().id()));
     int fragments = manifest.fragments().size();
     String kind = index.type().kind().name();

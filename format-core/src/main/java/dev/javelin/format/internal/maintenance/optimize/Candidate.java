@@ -31,7 +31,7 @@ record Candidate(
      * them moved.
      */
     REWRITE,
-    /** It has too many overlays. */
+    /** It has too many overlays, or files of columns. */
     FOLD,
     /** At most it is small. */
     NONE;

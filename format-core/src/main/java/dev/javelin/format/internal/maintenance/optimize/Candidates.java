@@ -74,7 +74,7 @@ final class Candidates {
               ? Need.ERASE
               : force || partition == null || doubtful.contains(fragment.id())
                   ? Need.REWRITE
-                  : need(fragment, order);
+                  : need(manifest, fragment, order);
       if (fragment.allFiles().stream().anyMatch(DataFile::hasTombstones)) {
         need = need.isInPlace() || need == Need.NONE ? Need.ERASE_IN_PLACE : Need.ERASE;
       }
@@ -126,14 +126,17 @@ final class Candidates {
         fragment, bytes, moves ? need.moving() : need, indexes, following, partition);
   }
 
-  private Need need(Fragment fragment, @Nullable SortOrder order) {
+  private Need need(Manifest manifest, Fragment fragment, @Nullable SortOrder order) {
     boolean unsorted = order != null && !order.wrote(fragment);
     if (unsorted
         || fragment.liveRows() == 0
         || (double) fragment.deletedRows() / fragment.physicalRows() > settings.deletedShare()) {
       return Need.REWRITE;
     }
-    return fragment.overlays().size() > settings.maxOverlays() ? Need.FOLD : Need.NONE;
+    return fragment.overlays().size() > settings.maxOverlays()
+            || !FoldTask.filesToMerge(manifest.schema(), fragment).isEmpty()
+        ? Need.FOLD
+        : Need.NONE;
   }
 
   private void inspect(Manifest manifest, List<Fragment> fragments) {

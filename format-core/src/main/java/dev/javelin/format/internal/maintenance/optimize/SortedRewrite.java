@@ -55,7 +55,7 @@ record SortedRewrite(
   /** Sorts each unit by itself, all in one exchange. */
   List<Rewritten> run(List<Unit> units) {
     ExternalSort sorter =
-        new ExternalSort(log.io(), runner, target.settings().memoryBytes(target.table()));
+        new ExternalSort(log.io(), runner, target.settings().sortBytes(target.table()));
     Schema moved = target.movedColumns();
     List<Sort<Rewritten>> sorts = new ArrayList<>();
     List<Cells> cells = order.clusters() ? cells(sorter, units) : List.of();

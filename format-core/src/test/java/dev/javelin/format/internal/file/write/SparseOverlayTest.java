@@ -130,10 +130,11 @@ class SparseOverlayTest {
       List<ColumnMetadata> columns = new ArrayList<>();
       for (int i = 0; i < values.size(); i++) {
         Field field = fields.field(i);
-        FieldEncoder encoder =
-            FieldEncoders.create(field, read.fileVersion(), FileLimits.ONE_FILE, scratch);
-        PendingField pending = new PendingField(field, encoder, output, 1 << 20);
+        FieldEncoder encoder = FieldEncoders.create(field, read.fileVersion(), FileLimits.ONE_FILE);
+        PendingField pending =
+            new PendingField(field, encoder, new PageQueue(output, scratch, 1 << 20), 1 << 20, 1);
         pending.append(values.get(i), 0, values.get(i).size());
+        pending.flush();
         columns.addAll(pending.finish());
       }
       FileDescriptor descriptor =

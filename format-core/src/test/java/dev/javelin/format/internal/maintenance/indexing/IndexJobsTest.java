@@ -23,6 +23,7 @@ import dev.javelin.format.testing.Rows;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.SplittableRandom;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -42,11 +43,16 @@ class IndexJobsTest {
   }
 
   private void append(int from, int count) {
-    table.append(Rows.generate("n int64", count, i -> row((from + i) * 0x9E3779B97F4A7C15L)));
+    table.append(Rows.generate("n int64", count, i -> row(keyOf(from + i))));
+  }
+
+  /** Distinct, in no order, and with nothing to compress. */
+  private static long keyOf(int row) {
+    return new SplittableRandom(row).nextLong();
   }
 
   private Predicate rowNumber(int number) {
-    return Predicates.equal(table.field("n"), number * 0x9E3779B97F4A7C15L);
+    return Predicates.equal(table.field("n"), keyOf(number));
   }
 
   @Test
@@ -55,7 +61,7 @@ class IndexJobsTest {
     assertThat(indexes.create("N").toString())
         .isEqualTo("n_idx: btree on [n], 0 fragments indexed and 0 not");
     append(0, 100);
-    assertThat(table.reference.scan("n = 0").size()).isOne();
+    assertThat(table.reference.scan("n = " + keyOf(0)).size()).isOne();
     indexes.optimize();
     append(100, 50);
     assertThat(indexes.list().get(0).unindexedFragments()).isOne();
@@ -102,8 +108,7 @@ class IndexJobsTest {
     }
     indexes.create("n");
     long columnBytes = table.store.list("data").stream().mapToLong(FileStatus::size).sum();
-    Scan scan =
-        table.table.latest().scan().filter(Filter.equal("n", 654_321 * 0x9E3779B97F4A7C15L));
+    Scan scan = table.table.latest().scan().filter(Filter.equal("n", keyOf(654_321)));
 
     table.store.resetCounts();
     assertThat(Rows.read(scan::toArrow).size()).isOne();

@@ -197,7 +197,7 @@ class IndexKindsTest {
     "id,toy_list,sample_rows,5,Cannot index 'id': it is no list.",
     "v,toy_list,sample_row,5,sample_rows",
     "v,toy_list,sample_rows,many,Bad value 'many' for sample_rows",
-    "id,btree,sample_rows,5,The options are [num_segments]",
+    "id,btree,sample_rows,5,'The options are [num_segments, replace, train]'",
     "id,btree,num_segments,0,Bad value '0' for num_segments"
   })
   void aBadRequestLeavesNothing(

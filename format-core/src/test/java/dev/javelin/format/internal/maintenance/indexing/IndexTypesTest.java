@@ -14,6 +14,7 @@ import dev.javelin.format.testing.RandomSchemas;
 import dev.javelin.format.testing.ReferenceFile;
 import dev.javelin.format.testing.Rows;
 import dev.javelin.format.testing.Schemas;
+import dev.javelin.format.testing.Soak;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -42,6 +43,7 @@ class IndexTypesTest {
 
   @ParameterizedTest
   @MethodSource("types")
+  @Soak.OneIn(4)
   void everyTypeIsIndexedAsTheReferenceDoes(String type) {
     long seed = type.hashCode();
     String version = RandomSchemas.VERSIONS.get(Math.floorMod(seed, 3));

@@ -9,6 +9,7 @@ import dev.javelin.format.table.Snapshot;
 import dev.javelin.format.testing.Bytes;
 import dev.javelin.format.testing.ChildJvm;
 import dev.javelin.format.testing.Rows;
+import dev.javelin.format.testing.Soak;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.SplittableRandom;
@@ -27,6 +28,7 @@ class OptimizeMemoryTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"2.1", "2.2"})
+  @Soak.OneIn(2)
   void mergesAndSortsBlobsLargerThanTheHeap(String format) throws Exception {
     LanceTable table = LanceTable.open(folder.resolve("t.lance").toString());
     Rows.generate(

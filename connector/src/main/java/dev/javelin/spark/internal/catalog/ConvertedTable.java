@@ -1,0 +1,94 @@
+package dev.javelin.spark.internal.catalog;
+
+import dev.javelin.format.error.InvalidInputException;
+import dev.javelin.format.internal.option.Options;
+import dev.javelin.spark.internal.convert.Partitioning;
+import dev.javelin.spark.internal.name.TableNames;
+import dev.javelin.spark.internal.options.OverwriteOptions;
+import java.util.List;
+import java.util.Set;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.CatalogTableType;
+import org.apache.spark.sql.connector.catalog.Identifier;
+import org.apache.spark.sql.connector.catalog.StagedTable;
+import org.apache.spark.sql.connector.catalog.SupportsWrite;
+import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.write.LogicalWriteInfo;
+import org.apache.spark.sql.connector.write.WriteBuilder;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * A Lance table that is written under a name of its own, and takes that of a table of another
+ * format only when it is whole.
+ */
+final class ConvertedTable implements StagedTable, SupportsWrite {
+  private final SparkSession session;
+  private final CatalogTable old;
+  private final Identifier interim;
+  private final StagedTable table;
+  private boolean whole;
+
+  ConvertedTable(SparkSession session, CatalogTable old, Identifier interim, StagedTable table) {
+    this.session = session;
+    this.old = old;
+    this.interim = interim;
+    this.table = table;
+  }
+
+  @Override
+  public String name() {
+    return table.name();
+  }
+
+  @Override
+  @SuppressWarnings("deprecation") // Abstract in Spark 4.0, where columns() is derived from it.
+  public StructType schema() {
+    return table.schema();
+  }
+
+  @Override
+  public Set<TableCapability> capabilities() {
+    return table.capabilities();
+  }
+
+  @Override
+  public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
+    if (OverwriteOptions.of(Options.of(info.options().asCaseSensitiveMap()), true, false)
+        .confine()) {
+      throw new InvalidInputException(
+          ("%s is not a Lance table, so a save as Lance replaces all of it. Leave out replaceWhere"
+                  + " and partitionOverwriteMode.")
+              .formatted(old.identifier()));
+    }
+    return ((SupportsWrite) table).newWriteBuilder(info);
+  }
+
+  /** Spark's statements also drop what it has cached of the old table. */
+  @Override
+  public void commitStagedChanges() {
+    table.commitStagedChanges();
+    whole = true;
+    String from = "spark_catalog." + Partitioning.quoted(TableNames.parts(interim));
+    String kind = old.tableType().equals(CatalogTableType.VIEW()) ? "VIEW" : "TABLE";
+    try {
+      session.sql("DROP %s IF EXISTS %s".formatted(kind, old.identifier().quotedString()));
+      session.sql(
+          "ALTER TABLE %s RENAME TO %s"
+              .formatted(
+                  from, Partitioning.quoted(List.of(old.database(), old.identifier().table()))));
+    } catch (Exception e) { // Spark throws checked exceptions that it does not declare.
+      throw new InvalidInputException(
+          "The rows are saved as %s, which could not take the name %s. Rename it once that is free: %s"
+              .formatted(interim, old.identifier(), e.getMessage()),
+          e);
+    }
+  }
+
+  @Override
+  public void abortStagedChanges() {
+    if (!whole) {
+      table.abortStagedChanges();
+    }
+  }
+}
