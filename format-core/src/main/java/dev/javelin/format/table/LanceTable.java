@@ -218,7 +218,7 @@ public final class LanceTable {
     return new Alteration(log, log.latest());
   }
 
-  /** The scalar indexes, to build, refresh, list and drop. */
+  /** The indexes, to build, refresh, list and drop. */
   public Indexes indexes() {
     return new Indexes(log);
   }

@@ -15,6 +15,7 @@ import dev.javelin.format.internal.manifest.WriteAheadLog;
 import dev.javelin.format.internal.option.Options;
 import dev.javelin.format.internal.schema.NamePairing;
 import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.format.internal.util.RandomId;
 import dev.javelin.format.internal.write.Arrival;
 import dev.javelin.format.internal.write.SchemaMatcher;
 import dev.javelin.format.internal.write.WriteSettings;
@@ -22,7 +23,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.UUID;
 import org.apache.arrow.vector.ipc.ArrowReader;
 
 /** Sets up an update of the rows of one version. Conflicts are judged from that version. */
@@ -58,7 +58,7 @@ public final class Update {
    */
   public Snapshot from(ArrowReader rows) {
     CommitLabel label = CommitLabel.from(Options.of(options));
-    RowChanges changes = write(rows, UUID.randomUUID().toString().replace("-", ""));
+    RowChanges changes = write(rows, RandomId.next());
     Committer committer =
         new Committer(log, read).labelled(label).properties(changes.recordOf("UPDATE"));
     return Snapshot.afterWrite(log, changes.commit(committer, log.store()).orElse(read));

@@ -194,4 +194,20 @@ class TableRulesTest {
     table.setProperty(key, "false").delete(Filter.equal("id", 1));
     assertThat(ReferenceTable.at(folder).scan().size()).isEqualTo(3);
   }
+
+  @Test
+  void aBranchIsAppendOnlyUntilItSaysOtherwiseAndIsPublishedAsItIs() {
+    long guarded = table.setProperty("javelin.append_only", "true").version();
+    LanceTable audit = table.createBranch("audit", guarded);
+    assertFails(
+        InvalidInputException.class,
+        () -> audit.latest().delete(Filter.equal("id", 1)),
+        "append-only");
+
+    audit.setProperty("javelin.append_only", "false").delete(Filter.equal("id", 1));
+    Snapshot published = table.fastForward("audit");
+
+    assertThat(published.rowCount()).isEqualTo(FULL.size() - 1);
+    assertThat(published.properties()).containsEntry("javelin.append_only", "false");
+  }
 }

@@ -6,7 +6,7 @@ import static dev.javelin.it.released.Named.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.javelin.format.internal.maintenance.copy.CloneJob;
+import dev.javelin.format.internal.maintenance.copy.CloneHolds;
 import dev.javelin.format.internal.manifest.TableLog;
 import dev.javelin.format.storage.LocalStore;
 import dev.javelin.format.table.LanceTable;
@@ -49,7 +49,7 @@ final class PipelineSamples {
 
     LanceTable source = LanceTable.open(root.resolve("source.lance").toString());
     assertThatThrownBy(
-            () -> CloneJob.checkUnshared(new TableLog(LocalStore.of(source.location())), "drop"))
+            () -> CloneHolds.checkUnshared(new TableLog(LocalStore.of(source.location())), "drop"))
         .hasMessageContaining("shallow.lance");
     append("4:d").accept(source.branch("audit"));
     source.fastForward("audit");

@@ -6,7 +6,7 @@ import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.error.TableExistsException;
 import dev.javelin.format.internal.commit.Undo;
 import dev.javelin.format.internal.maintenance.TableConfig;
-import dev.javelin.format.internal.maintenance.copy.CloneJob;
+import dev.javelin.format.internal.maintenance.copy.CloneHolds;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.write.TableWrite;
 import dev.javelin.spark.internal.convert.ColumnRules;
@@ -394,8 +394,8 @@ public abstract class BaseCatalog
     TableRef ref = exists && (purge || !isExternal(table)) ? locate(table) : null;
     Runnable release = () -> {};
     if (ref != null) {
-      CloneJob.checkUnshared(ref.log(), "drop");
-      release = CloneJob.releaseOf(ref.log());
+      CloneHolds.checkUnshared(ref.log(), "drop");
+      release = CloneHolds.releaseOf(ref.log());
     }
     if (exists) {
       namespaceOf(table).drop(levels(table), purge);

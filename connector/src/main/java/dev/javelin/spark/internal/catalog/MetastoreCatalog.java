@@ -1,7 +1,7 @@
 package dev.javelin.spark.internal.catalog;
 
 import dev.javelin.format.error.InvalidInputException;
-import dev.javelin.format.internal.maintenance.copy.CloneJob;
+import dev.javelin.format.internal.maintenance.copy.CloneHolds;
 import dev.javelin.format.internal.manifest.TableLog;
 import dev.javelin.spark.internal.hadoop.TableLocation;
 import dev.javelin.spark.internal.name.TableNames;
@@ -113,7 +113,7 @@ public final class MetastoreCatalog extends BaseCatalog {
   @Override
   public void renameTable(Identifier from, Identifier to)
       throws NoSuchTableException, TableAlreadyExistsException {
-    Consumer<TableLog> moved = CloneJob.moveOf(logOf(from));
+    Consumer<TableLog> moved = CloneHolds.moveOf(logOf(from));
     super.renameTable(from, to);
     moved.accept(logOf(to));
   }

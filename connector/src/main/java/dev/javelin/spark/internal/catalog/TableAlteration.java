@@ -129,9 +129,7 @@ final class TableAlteration {
 
   private boolean holdsRetyped(Manifest manifest) {
     return !retyped.isEmpty()
-        && manifest.fragments().stream()
-            .flatMap(fragment -> fragment.allFiles().stream())
-            .anyMatch(file -> file.holdsAny(retyped::contains));
+        && manifest.dataFiles().anyMatch(file -> file.holdsAny(retyped::contains));
   }
 
   private void apply(TableChange change) {

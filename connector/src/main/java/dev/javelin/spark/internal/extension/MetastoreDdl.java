@@ -1,7 +1,7 @@
 package dev.javelin.spark.internal.extension;
 
 import dev.javelin.format.error.UnsupportedFeatureException;
-import dev.javelin.format.internal.maintenance.copy.CloneJob;
+import dev.javelin.format.internal.maintenance.copy.CloneHolds;
 import dev.javelin.spark.internal.catalog.MetastoreCatalog;
 import dev.javelin.spark.internal.name.Catalogs;
 import dev.javelin.spark.internal.name.TableNames;
@@ -62,8 +62,9 @@ record MetastoreDdl(SparkSession session) {
         && table.table() instanceof SparkTable lance
         && new TableNames.Qualified(table.catalog(), table.identifier()).isInMetastore()
         && !new Metastore(session).isExternal(TableNames.parts(table.identifier()))) {
-      CloneJob.checkUnshared(lance.ref().log(), "rename"); // Spark moves a managed table's folder.
-      if (CloneJob.isShallow(lance.ref().log().branch(null))) {
+      CloneHolds.checkUnshared(
+          lance.ref().log(), "rename"); // Spark moves a managed table's folder.
+      if (CloneHolds.isShallow(lance.ref().log().branch(null))) {
         return redirect(node, table);
       }
     }

@@ -96,7 +96,7 @@ final class RefStatements {
     String branch = source.log().branchName();
     return Objects.equals(branch, clauses.table().log().branchName())
         ? call
-        : call.with(BRANCH, Objects.requireNonNullElse(branch, TableLog.MAIN));
+        : call.with(BRANCH, TableLog.nameOf(branch));
   }
 
   private static List<Row> drop(Clauses clauses, String procedure, boolean exists) {

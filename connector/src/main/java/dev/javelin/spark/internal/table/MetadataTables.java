@@ -16,7 +16,6 @@ import dev.javelin.format.internal.manifest.TableLog;
 import dev.javelin.format.internal.manifest.Transaction;
 import dev.javelin.format.internal.scan.PartitionSummary;
 import dev.javelin.format.internal.schema.Field;
-import dev.javelin.format.storage.FileStatus;
 import dev.javelin.spark.internal.convert.Partitioning;
 import dev.javelin.spark.internal.task.SparkRunner;
 import dev.javelin.spark.internal.version.TableRef;
@@ -30,7 +29,6 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The tables that describe a table, such as {@code t.versions}. Only {@code partitions} may read
@@ -93,11 +91,18 @@ public enum MetadataTables {
           case PARTITIONS -> partitions(table, manifest);
           case TAGS ->
               new Refs(log)
-                  .tags().stream().map(tag -> row(tag.name(), tag.version(), orMain(tag.branch())));
+                  .tags().stream()
+                      .map(tag -> row(tag.name(), tag.version(), TableLog.nameOf(tag.branch())));
           case BRANCHES ->
               new Refs(log)
                   .branches().stream()
-                      .map(b -> row(b.name(), orMain(b.parent()), b.parentVersion(), b.created()));
+                      .map(
+                          b ->
+                              row(
+                                  b.name(),
+                                  TableLog.nameOf(b.parent()),
+                                  b.parentVersion(),
+                                  b.created()));
           case INDEXES -> IndexSummary.list(log, manifest).stream().map(MetadataTables::index);
         };
     return rows.toList();
@@ -141,7 +146,9 @@ public enum MetadataTables {
                     fragment.id(),
                     (long) fragment.physicalRows(),
                     (long) fragment.deletedRows(),
-                    fragment.allFiles().stream().mapToLong(file -> size(log, locator, file)).sum(),
+                    fragment.allFiles().stream()
+                        .mapToLong(file -> locator.sizeOf(log.store(), file))
+                        .sum(),
                     fragment.overlays().size(),
                     fragment.files().size()));
   }
@@ -156,7 +163,7 @@ public enum MetadataTables {
                 fragment.id(),
                 fragment.files().contains(file) ? "data" : "overlay",
                 locator.dataFile(log.store(), file).location(),
-                size(log, locator, file),
+                locator.sizeOf(log.store(), file),
                 file.format(),
                 manifest.schema().fields().stream()
                     .filter(column -> column.flatten().anyMatch(field -> file.holds(field.id())))
@@ -166,7 +173,7 @@ public enum MetadataTables {
       DeletionFile deletions = fragment.deletionFile();
       if (deletions != null) {
         StoredFile file = locator.deletionFile(log.store(), fragment.id(), deletions);
-        rows.add(row(fragment.id(), "deletion", file.location(), size(file), null, null));
+        rows.add(row(fragment.id(), "deletion", file.location(), file.sizeOrZero(), null, null));
       }
     }
     return rows.stream();
@@ -201,21 +208,6 @@ public enum MetadataTables {
   /** The bytes of a version's data and overlay files. */
   public static long sizeBytes(TableLog log, Manifest manifest) {
     FileLocator locator = log.locator(manifest);
-    return manifest.fragments().stream()
-        .flatMap(fragment -> fragment.allFiles().stream())
-        .mapToLong(file -> size(log, locator, file))
-        .sum();
-  }
-
-  private static long size(TableLog log, FileLocator locator, DataFile file) {
-    return file.sizeBytes() >= 0 ? file.sizeBytes() : size(locator.dataFile(log.store(), file));
-  }
-
-  private static long size(StoredFile file) {
-    return file.store().stat(file.path()).map(FileStatus::size).orElse(0L);
-  }
-
-  private static String orMain(@Nullable String branch) {
-    return branch == null ? TableLog.MAIN : branch;
+    return manifest.dataFiles().mapToLong(file -> locator.sizeOf(log.store(), file)).sum();
   }
 }

@@ -2,10 +2,10 @@ package dev.javelin.spark.internal.write;
 
 import dev.javelin.format.internal.commit.AbandonedFiles;
 import dev.javelin.format.internal.task.TaskIo;
+import dev.javelin.format.internal.util.RandomId;
 import dev.javelin.spark.internal.hadoop.StoreHandle;
 import java.io.Serializable;
 import java.util.Set;
-import java.util.UUID;
 
 /** The data files of one job, whose names all hold the job's id. */
 final class JobFiles implements Serializable {
@@ -15,7 +15,7 @@ final class JobFiles implements Serializable {
   private final String jobId;
 
   JobFiles(StoreHandle store) {
-    this(store, UUID.randomUUID().toString().replace("-", ""));
+    this(store, RandomId.next());
   }
 
   JobFiles(StoreHandle store, String jobId) {

@@ -64,8 +64,18 @@ public final class ColumnRewriter implements FragmentUpdater {
     return change.rewriteColumns(finish().files().get(0), rows);
   }
 
+  /** Writes the columns with no new value, and leaves no file if that fails. */
+  public Fragment copyAll() {
+    try {
+      return finish();
+    } catch (RuntimeException e) {
+      abort();
+      throw e;
+    }
+  }
+
   /** Keeps the remaining rows as they are, and returns the file as a fragment of its own. */
-  public Fragment finish() {
+  private Fragment finish() {
     keepUpTo(physicalRows);
     flush();
     stored.close();

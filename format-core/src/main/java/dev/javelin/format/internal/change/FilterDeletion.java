@@ -45,12 +45,11 @@ public final class FilterDeletion {
     return new RowChanges(changes, List.of(), rows, 0, Map.of());
   }
 
-  /** Writes nothing: tasks may share a fragment, so the commit writes the deletion files. */
-  public static RowChanges run(TaskIo io, ScanTask task) {
-    return run(io, task, null);
-  }
-
-  /** Takes only the rows that also pass a filter of the scan's columns after the address. */
+  /**
+   * Writes nothing: tasks may share a fragment, so the commit writes the deletion files.
+   *
+   * @param filter picks among the scan's rows, by its columns after the address
+   */
   public static RowChanges run(TaskIo io, ScanTask task, @Nullable RowFilter filter) {
     List<FragmentChange> changes = new ArrayList<>();
     long deleted = 0;
@@ -83,11 +82,12 @@ public final class FilterDeletion {
     Map<Integer, RoaringBitmap> matched = new HashMap<>();
     try (ScanReader reader = new ScanReader(io, task)) {
       while (reader.next()) {
-        FixedColumn addresses = (FixedColumn) reader.batch().column(0);
+        Batch batch = reader.batch();
+        FixedColumn addresses = (FixedColumn) batch.column(0);
         int fragmentId = RowAddress.fragmentId(addresses.getLong(0));
         RoaringBitmap rows = matched.computeIfAbsent(fragmentId, id -> new RoaringBitmap());
         IntPredicate passes =
-            filter == null ? row -> true : filter.bind(withoutAddress(reader.batch()));
+            filter == null ? row -> true : filter.bind(batch.columns(1, batch.columns().size()));
         for (int i = 0; i < addresses.size(); i++) {
           if (passes.test(i)) {
             rows.add(RowAddress.row(addresses.getLong(i)));
@@ -96,13 +96,5 @@ public final class FilterDeletion {
       }
     }
     return matched;
-  }
-
-  private static Batch withoutAddress(Batch batch) {
-    int width = batch.columns().size();
-    return new Batch(
-        new Schema(batch.schema().fields().subList(1, width)),
-        batch.columns().subList(1, width),
-        batch.rowCount());
   }
 }

@@ -33,6 +33,12 @@ public final class Batch {
     return columns.get(index);
   }
 
+  /** A batch that shares the columns from one place up to another. */
+  public Batch columns(int from, int to) {
+    return new Batch(
+        new Schema(schema.fields().subList(from, to)), columns.subList(from, to), rowCount);
+  }
+
   public int rowCount() {
     return rowCount;
   }

@@ -130,7 +130,8 @@ record Landing(TableLog log, Manifest manifest, @Nullable Manifest base, Version
   private boolean witnessIsGone() {
     Set<String> inherited = base == null ? Set.of() : filesOf(base);
     String witness =
-        dataFiles(manifest)
+        manifest
+            .dataFiles()
             .filter(file -> file.baseId().isEmpty())
             .map(DataFile::path)
             .max(Comparator.comparing(inherited::contains))
@@ -181,7 +182,7 @@ record Landing(TableLog log, Manifest manifest, @Nullable Manifest base, Version
   /** The names of a version's data files, deletion files and index segments. */
   private static Set<String> filesOf(Manifest version) {
     Set<String> names = new HashSet<>();
-    dataFiles(version).forEach(file -> names.add(file.path()));
+    version.dataFiles().forEach(file -> names.add(file.path()));
     for (Fragment fragment : version.fragments()) {
       DeletionFile deletions = fragment.deletionFile();
       if (deletions != null) {
@@ -190,9 +191,5 @@ record Landing(TableLog log, Manifest manifest, @Nullable Manifest base, Version
     }
     version.indexes().forEach(index -> names.add(index.uuid().toString()));
     return names;
-  }
-
-  private static Stream<DataFile> dataFiles(Manifest version) {
-    return version.fragments().stream().flatMap(fragment -> fragment.allFiles().stream());
   }
 }

@@ -23,8 +23,9 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
- * A change of the schema in which some columns get wider types. One whose bytes change also gets
- * new field ids, so that no file, bound or index of the old type can pass for one of the new.
+ * A change of the schema in which some columns get wider types, or new ones a default. One whose
+ * bytes change also gets new field ids, so that no file, bound or index of the old type can pass
+ * for one of the new.
  *
  * <p>Lance sees a restore. After any other record it would commit a racing append, whose values
  * would lie under the old ids and read as null.

@@ -61,7 +61,7 @@ record BloomFilter() implements ZonedKind {
         switch (field.kind()) {
           case FLOAT32, FLOAT64, DATE32, DATE64, TIME32, TIME64, TIMESTAMP -> true;
           case STRING, LARGE_STRING, BINARY, LARGE_BINARY -> !field.isBlob();
-          default -> field.kind().isSignedInteger() || field.kind().isUnsignedInteger();
+          default -> field.kind().isInteger();
         };
     return hashed
         ? Optional.empty()

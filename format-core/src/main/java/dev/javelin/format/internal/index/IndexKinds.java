@@ -5,7 +5,6 @@ import dev.javelin.format.internal.index.ivf.IvfKind;
 import dev.javelin.format.internal.index.text.TextKind;
 import dev.javelin.format.internal.manifest.IndexMetadata;
 import dev.javelin.format.internal.schema.Field;
-import dev.javelin.format.internal.schema.Kind;
 import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.format.internal.util.Spelling;
 import java.util.List;
@@ -81,8 +80,7 @@ public final class IndexKinds {
   /** Refuses a field that a kind cannot index. */
   public static void checkIndexable(Schema schema, Field field, IndexKind kind) {
     String column = schema.nameOf(field.id());
-    List<Field> path = schema.pathTo(field.id());
-    if (path.stream().limit(path.size() - 1).anyMatch(outer -> outer.kind() != Kind.STRUCT)) {
+    if (!schema.isOutsideLists(field.id())) {
       throw new InvalidInputException(
           "Cannot index '%s', which lies in a list or map. Index a field that has one value a row."
               .formatted(column));

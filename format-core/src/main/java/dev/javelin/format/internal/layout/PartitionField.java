@@ -52,7 +52,7 @@ public record PartitionField(Field source, List<String> path, Transform transfor
         new PartitionField(source, way.stream().map(Field::name).toList(), transform, parameter);
     boolean reachable =
         way.stream().noneMatch(each -> each.isBlob() || each.isPacked())
-            && way.stream().limit(way.size() - 1L).allMatch(each -> each.kind() == Kind.STRUCT);
+            && table.isOutsideLists(source.id());
     if (!reachable || !transform.fits(source.type())) {
       throw new SchemaMismatchException(
           table.nameOf(source.id()),

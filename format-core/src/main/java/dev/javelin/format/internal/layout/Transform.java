@@ -48,7 +48,7 @@ public enum Transform {
   boolean fits(LogicalType type) {
     Kind kind = type.kind();
     boolean bytes = kind.isVariableWidth() && kind != Kind.JSON;
-    boolean integer = kind.isSignedInteger() || kind.isUnsignedInteger();
+    boolean integer = kind.isInteger();
     boolean calendar = kind == Kind.DATE32 || kind == Kind.TIMESTAMP;
     boolean plain =
         bytes

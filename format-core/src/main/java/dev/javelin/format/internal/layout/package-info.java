@@ -1,4 +1,4 @@
-/** Partitions, and what a version's bounds tell of its fragments. */
+/** Partitions, clustering, and what a version's bounds tell of its fragments. */
 @NullMarked
 package dev.javelin.format.internal.layout;
 

@@ -26,11 +26,11 @@ public final class Damage {
 
   /** The latest version that is stored, if its manifest is damaged; otherwise this throws. */
   public static long latestOrThrow(TableLog log, CorruptDataException failure) {
-    List<Long> versions = log.versions();
-    if (versions.isEmpty() || !isIn(log, versions.get(versions.size() - 1))) {
+    long latest = log.newest().latest();
+    if (!isIn(log, latest)) {
       throw failure;
     }
-    return versions.get(versions.size() - 1);
+    return latest;
   }
 
   /** The number of the version that is loaded, which may be a damaged latest one. */

@@ -2,6 +2,7 @@ package dev.javelin.format.internal.manifest;
 
 import dev.javelin.format.error.CorruptDataException;
 import dev.javelin.format.internal.proto.TableProto;
+import dev.javelin.format.internal.util.Crc;
 import dev.javelin.format.storage.ObjectStore;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -57,7 +58,7 @@ public final class Deletions {
     ByteBuffer file = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
     int end = bytes.length - TRAILER_BYTES;
     if (end >= 0 && file.getLong(end + Integer.BYTES) == Checksums.MARK) {
-      if (file.getInt(end) != Checksums.of(bytes, 0, end)) {
+      if (file.getInt(end) != Crc.of(bytes, 0, end)) {
         throw new CorruptDataException(
             "The " + what + " is damaged: its checksum does not match.", null, location, null);
       }
@@ -90,7 +91,7 @@ public final class Deletions {
     byte[] bitmap = Bitmaps.toBytes(rows);
     ByteBuffer bytes =
         ByteBuffer.allocate(bitmap.length + TRAILER_BYTES).order(ByteOrder.LITTLE_ENDIAN);
-    bytes.put(bitmap).putInt(Checksums.of(bitmap, 0, bitmap.length)).putLong(Checksums.MARK);
+    bytes.put(bitmap).putInt(Crc.of(bitmap, 0, bitmap.length)).putLong(Checksums.MARK);
     store.put(TableLayout.DELETIONS + "/" + file.name(fragmentId), bytes.array());
     return file;
   }

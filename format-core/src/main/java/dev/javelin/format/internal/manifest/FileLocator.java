@@ -29,6 +29,11 @@ public final class FileLocator implements Serializable {
     return blobRoots;
   }
 
+  /** A data file's size. The store is asked if the manifest lacks it, and a lost file has none. */
+  public long sizeOf(ObjectStore store, DataFile file) {
+    return file.sizeBytes() >= 0 ? file.sizeBytes() : dataFile(store, file).sizeOrZero();
+  }
+
   /** The base path with this id. */
   public BasePath base(int id) {
     return bases.stream()

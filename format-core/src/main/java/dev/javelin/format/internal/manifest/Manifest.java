@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -118,6 +119,11 @@ public final class Manifest {
   /** This version as it was committed. */
   public Manifest stored() {
     return stored == null ? this : stored;
+  }
+
+  /** The data and overlay files of all fragments. */
+  public Stream<DataFile> dataFiles() {
+    return fragments.stream().flatMap(fragment -> fragment.allFiles().stream());
   }
 
   /** The fragments in scan order. */

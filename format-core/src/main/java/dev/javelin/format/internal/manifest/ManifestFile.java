@@ -7,6 +7,7 @@ import dev.javelin.format.error.UnsupportedFeatureException;
 import dev.javelin.format.internal.file.FileVersion;
 import dev.javelin.format.internal.proto.TableProto;
 import dev.javelin.format.internal.schema.SchemaLimits;
+import dev.javelin.format.internal.util.Crc;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -82,7 +83,7 @@ final class ManifestFile {
   }
 
   private static int checksum(byte[] file) {
-    return Checksums.of(file, HEADER_BYTES, file.length);
+    return Crc.of(file, HEADER_BYTES, file.length - HEADER_BYTES);
   }
 
   static Manifest decode(

@@ -11,6 +11,8 @@ import dev.javelin.format.error.MissingFileException;
 import dev.javelin.format.error.StorageException;
 import dev.javelin.format.error.TableNotFoundException;
 import dev.javelin.format.error.VersionNotFoundException;
+import dev.javelin.format.internal.util.Crc;
+import dev.javelin.format.internal.util.RandomId;
 import dev.javelin.format.internal.util.Spelling;
 import dev.javelin.format.storage.ObjectStore;
 import java.io.IOException;
@@ -26,7 +28,6 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,7 +59,7 @@ public final class Refs {
     long checksum(JsonNode json) {
       String named = json.path(branchKey).asText("") + ":" + json.path(versionKey).asLong();
       byte[] bytes = named.getBytes(StandardCharsets.UTF_8);
-      return Integer.toUnsignedLong(Checksums.of(bytes, 0, bytes.length));
+      return Integer.toUnsignedLong(Crc.of(bytes, 0, bytes.length));
     }
   }
 
@@ -258,7 +259,7 @@ public final class Refs {
       read(BRANCH, parent)
           .ifPresent(above -> above.at("/identifier/version_mapping").forEach(forks::add));
     }
-    forks.addArray().add(version).add(UUID.randomUUID().toString().replace("-", ""));
+    forks.addArray().add(version).add(RandomId.next());
     add(BRANCH, name, version, json.put("createAt", Instant.now().getEpochSecond()));
   }
 

@@ -55,6 +55,11 @@ public record StoredFile(ObjectStore store, String path) {
     }
   }
 
+  /** The size that the store tells, or 0 if there is no such file. */
+  public long sizeOrZero() {
+    return store.stat(path).map(FileStatus::size).orElse(0L);
+  }
+
   /** For a data file, the size of the blob files in the folder that goes by its name. */
   public long sidecarBytes() {
     return store.list(TableLayout.sidecarFolder(path)).stream().mapToLong(FileStatus::size).sum();

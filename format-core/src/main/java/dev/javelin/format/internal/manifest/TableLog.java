@@ -136,6 +136,11 @@ public final class TableLog {
     return commitProperties.get();
   }
 
+  /** What users call a branch, which is null for main. */
+  public static String nameOf(@Nullable String branch) {
+    return branch == null ? MAIN : branch;
+  }
+
   /** Null for main. */
   public @Nullable String branchName() {
     return branch;

@@ -104,7 +104,7 @@ public final class Transaction {
     return statement().isPresent() || properties().containsKey(ASSIGNS_NEW_FIELDS);
   }
 
-  /** Whether the commit gave some field a wider type. */
+  /** Whether the commit gave some field a wider type, or added one with a default. */
   public boolean widens() {
     return proto.getRestore().getStandsFor().getWidens();
   }

@@ -7,7 +7,6 @@ import dev.javelin.format.storage.FileStatus;
 import dev.javelin.format.storage.ObjectStore;
 import java.io.IOException;
 import java.time.Instant;
-import java.util.List;
 
 /**
  * Finds a lost manifest by the version hint. A writer sets the hint after its commit, so it may lag
@@ -25,10 +24,8 @@ public final class VersionHint {
     if (hinted <= last.version()) {
       return;
     }
-    List<Long> versions = log.versions(); // A commit may have followed the first listing.
-    if (versions.isEmpty()
-        || versions.get(versions.size() - 1) != last.version()
-        || isOfAnEarlierTable(log, last)) {
+    // A commit may have followed the first listing.
+    if (log.newest().latest() != last.version() || isOfAnEarlierTable(log, last)) {
       return;
     }
     throw new CorruptDataException(

@@ -5,16 +5,13 @@ import dev.javelin.format.internal.layout.FragmentBounds;
 import dev.javelin.format.internal.layout.Partition;
 import dev.javelin.format.internal.layout.PartitionSpec;
 import dev.javelin.format.internal.layout.RowPartitions;
-import dev.javelin.format.internal.manifest.DataFile;
 import dev.javelin.format.internal.manifest.FileLocator;
 import dev.javelin.format.internal.manifest.Fragment;
 import dev.javelin.format.internal.manifest.Manifest;
-import dev.javelin.format.internal.manifest.StoredFile;
 import dev.javelin.format.internal.manifest.TableLog;
 import dev.javelin.format.internal.task.Task;
 import dev.javelin.format.internal.task.TaskIo;
 import dev.javelin.format.internal.task.TaskRunner;
-import dev.javelin.format.storage.FileStatus;
 import dev.javelin.format.storage.ObjectStore;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -108,14 +105,6 @@ public record PartitionSummary(
   }
 
   private static long sizeOf(ObjectStore store, FileLocator locator, Fragment fragment) {
-    long bytes = 0;
-    for (DataFile file : fragment.allFiles()) {
-      StoredFile stored = locator.dataFile(store, file);
-      bytes +=
-          file.sizeBytes() >= 0
-              ? file.sizeBytes()
-              : stored.store().stat(stored.path()).map(FileStatus::size).orElse(0L);
-    }
-    return bytes;
+    return fragment.allFiles().stream().mapToLong(file -> locator.sizeOf(store, file)).sum();
   }
 }

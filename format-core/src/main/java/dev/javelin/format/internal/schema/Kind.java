@@ -49,6 +49,10 @@ public enum Kind {
     this.byteWidth = byteWidth;
   }
 
+  public boolean isInteger() {
+    return isSignedInteger() || isUnsignedInteger();
+  }
+
   public boolean isSignedInteger() {
     return this == INT8 || this == INT16 || this == INT32 || this == INT64;
   }

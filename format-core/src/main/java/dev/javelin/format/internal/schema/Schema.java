@@ -76,6 +76,11 @@ public record Schema(List<Field> fields, Map<String, String> metadata) implement
     return path;
   }
 
+  /** Whether only structs lie above a field, so that a row has one value of it. */
+  public boolean isOutsideLists(int id) {
+    return pathTo(id).stream().allMatch(step -> step.id() == id || step.kind() == Kind.STRUCT);
+  }
+
   /** The dotted name of a field, for messages. */
   public String nameOf(int id) {
     return pathTo(id).stream().map(Field::name).collect(Collectors.joining("."));

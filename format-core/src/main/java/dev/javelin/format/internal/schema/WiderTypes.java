@@ -16,7 +16,7 @@ public final class WiderTypes {
     }
     Kind wide = to.kind();
     boolean moreBytes = to.byteWidth() > from.byteWidth();
-    if (isInteger(from.kind())) {
+    if (from.kind().isInteger()) {
       return wide.isSignedInteger()
           ? moreBytes
           : (wide.isUnsignedInteger() && from.kind().isUnsignedInteger() && moreBytes)
@@ -37,10 +37,6 @@ public final class WiderTypes {
   /** Whether values of one type can be given as the other, which is the same or wider. */
   public static boolean reads(LogicalType stored, LogicalType wanted) {
     return stored.equals(wanted) || allows(stored, wanted);
-  }
-
-  private static boolean isInteger(Kind kind) {
-    return kind.isSignedInteger() || kind.isUnsignedInteger();
   }
 
   private static int wholeDigits(LogicalType decimal) {

@@ -15,7 +15,7 @@ final class VectorColumns {
   /** The vector column that a name stands for. */
   static Field check(Schema table, Field named) {
     Field field = whole(table, named);
-    if (!isVector(field) || !isInStructsOnly(table, field)) {
+    if (!isVector(field) || !table.isOutsideLists(field.id())) {
       String column = table.nameOf(field.id());
       throw new SchemaMismatchException(
           column,
@@ -79,15 +79,10 @@ final class VectorColumns {
         : field;
   }
 
-  private static boolean isInStructsOnly(Schema table, Field field) {
-    return table.pathTo(field.id()).stream()
-        .allMatch(step -> step.id() == field.id() || step.kind() == Kind.STRUCT);
-  }
-
   private static Stream<Field> all(Schema table) {
     return table
         .flatten()
-        .filter(field -> isVector(field) && isInStructsOnly(table, field))
+        .filter(field -> isVector(field) && table.isOutsideLists(field.id()))
         .filter(field -> whole(table, field).id() == field.id());
   }
 

@@ -14,13 +14,13 @@ import dev.javelin.format.internal.proto.BoundsProto.FileBounds.PartitionValue;
 import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.format.internal.stats.FileBounds;
 import dev.javelin.format.internal.stats.Zone;
+import dev.javelin.format.internal.util.RandomId;
 import dev.javelin.format.storage.ObjectStore;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -158,7 +158,7 @@ public final class FragmentWriter {
 
   private FileWriter startFile() {
     // The random part comes first, which spreads keys over an object store's partitions.
-    String name = UUID.randomUUID().toString().replace("-", "") + jobId + ".lance";
+    String name = RandomId.next() + jobId + ".lance";
     fileNames.add(name);
     Schema stored = BlobWriter.storedSchema(schema, version);
     file = new FileWriter(store, DATA_FOLDER + name, stored, version, settings.limits());

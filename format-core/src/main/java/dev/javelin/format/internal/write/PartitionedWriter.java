@@ -5,7 +5,6 @@ import dev.javelin.format.internal.layout.Partition;
 import dev.javelin.format.internal.layout.PartitionSpec;
 import dev.javelin.format.internal.layout.RowPartitions;
 import dev.javelin.format.internal.manifest.Fragment;
-import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.format.internal.sort.HeldRows;
 import dev.javelin.format.internal.task.Scratch;
 import java.util.HashSet;
@@ -136,15 +135,7 @@ public final class PartitionedWriter {
 
   private void emit(Batch batch, int from, int count) {
     int width = files.schema().fields().size();
-    files.write(
-        batch.columns().size() == width
-            ? batch
-            : new Batch(
-                new Schema(batch.schema().fields().subList(0, width)),
-                batch.columns().subList(0, width),
-                batch.rowCount()),
-        from,
-        count);
+    files.write(batch.columns().size() == width ? batch : batch.columns(0, width), from, count);
     listener.written(batch, from, count);
   }
 }

@@ -5,6 +5,7 @@ import dev.javelin.format.internal.column.Column;
 import dev.javelin.format.internal.column.StructColumn;
 import dev.javelin.format.internal.file.FileVersion;
 import dev.javelin.format.internal.file.v20.ArrayFields;
+import dev.javelin.format.internal.file.write.PageCuts.Rows;
 import dev.javelin.format.internal.proto.ArrayProto;
 import dev.javelin.format.internal.proto.ArrayProto.ArrayEncoding;
 import dev.javelin.format.internal.proto.ArrayProto.ColumnEncoding;
@@ -83,13 +84,8 @@ final class ArrayEncoder implements FieldEncoder {
   private void encode(Column rows, int from, int count, Scratch scratch, PageSink sink) {
     for (int index = 0; index < columns.size(); index++) {
       Column[] chain = columns.get(index).chain(rows);
-      int first = from;
-      int end = from + count;
-      for (int depth = 0; depth + 1 < chain.length; depth++) {
-        first = NestedColumns.childSlot(chain[depth], first);
-        end = NestedColumns.childSlot(chain[depth], end);
-      }
-      writePages(index, chain[chain.length - 1], first, end - first, scratch, sink);
+      Rows slots = PageCuts.slots(chain, new Rows(from, count));
+      writePages(index, chain[chain.length - 1], slots.from(), slots.count(), scratch, sink);
     }
   }
 

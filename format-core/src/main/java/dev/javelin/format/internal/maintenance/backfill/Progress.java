@@ -7,6 +7,7 @@ import dev.javelin.format.internal.manifest.Fragment;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.scan.BoundsPruner;
 import dev.javelin.format.internal.schema.Field;
+import dev.javelin.format.internal.util.RandomId;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +41,7 @@ public final class Progress {
     mark =
         stored.matches(formulaHash + "[0-9a-f]{" + MARK_LENGTH + "}")
             ? stored.substring(formulaHash.length())
-            : randomId().substring(MARK_LENGTH);
+            : RandomId.next().substring(MARK_LENGTH);
   }
 
   /** Whether a key of the config is that of an unfinished run. */
@@ -50,11 +51,7 @@ public final class Progress {
 
   /** For files that leave nothing to do in their fragments. */
   String newJobId() {
-    return mark + randomId().substring(MARK_LENGTH);
-  }
-
-  static String randomId() {
-    return UUID.randomUUID().toString().replace("-", "");
+    return mark + RandomId.next().substring(MARK_LENGTH);
   }
 
   void finish(int fragmentId) {

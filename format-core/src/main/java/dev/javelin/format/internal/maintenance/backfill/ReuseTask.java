@@ -18,6 +18,7 @@ import dev.javelin.format.internal.scan.StoredRows;
 import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.format.internal.task.Task;
 import dev.javelin.format.internal.task.TaskIo;
+import dev.javelin.format.internal.util.RandomId;
 import dev.javelin.format.internal.write.FragmentWriter;
 import dev.javelin.format.internal.write.WriteSettings;
 import java.util.Arrays;
@@ -94,7 +95,7 @@ record ReuseTask(
             column,
             fragment,
             new FragmentWriter(
-                io.store(), column, fileVersion, settings.inOneFile(), Progress.randomId()),
+                io.store(), column, fileVersion, settings.inOneFile(), RandomId.next()),
             old -> new StoredRows(io, wanted.locator(), fragment, table, old));
     try (BatchSource taken = RowTaker.byAddress(io, values, sources)) {
       int done = 0;

@@ -292,7 +292,7 @@ public final class CleanupJob {
   }
 
   private Reach reach(TableLog branch, Collection<Long> versions) {
-    String name = Objects.requireNonNullElse(branch.branchName(), TableLog.MAIN);
+    String name = TableLog.nameOf(branch.branchName());
     List<ReachTask> tasks = runner.share(List.copyOf(versions), part -> new ReachTask(name, part));
     Set<String> names = new HashSet<>();
     Set<String> damaged = new HashSet<>();

@@ -185,10 +185,10 @@ public final class FastForwardJob {
                 + " a branch from the latest version and write to that, or bring the rows over with"
                 + " MERGE.")
             .formatted(
-                Objects.requireNonNullElse(target.branchName(), TableLog.MAIN),
+                TableLog.nameOf(target.branchName()),
                 target.rootStore().location(),
                 version.version(),
-                Objects.requireNonNullElse(source.branchName(), TableLog.MAIN),
+                TableLog.nameOf(source.branchName()),
                 head.version()));
   }
 }

@@ -48,9 +48,7 @@ final class VersionCopy {
     this.target = target;
     this.head = head;
     if (head != null) {
-      head.fragments().stream()
-          .flatMap(fragment -> fragment.allFiles().stream())
-          .forEach(file -> files.put(file.originalPath(), file));
+      head.dataFiles().forEach(file -> files.put(file.originalPath(), file));
     }
   }
 
@@ -79,8 +77,8 @@ final class VersionCopy {
   private void copyData(TaskRunner runner) {
     OtherStore to = runner.reach(target.store());
     List<CopyTask.OfData> tasks =
-        version.fragments().stream()
-            .flatMap(fragment -> fragment.allFiles().stream())
+        version
+            .dataFiles()
             .filter(file -> !files.containsKey(file.originalPath()))
             .map(file -> new CopyTask.OfData(locator, file, to, jobId))
             .toList();

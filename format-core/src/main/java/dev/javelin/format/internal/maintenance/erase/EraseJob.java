@@ -31,7 +31,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -202,7 +201,7 @@ public final class EraseJob {
         kept.add(branch.parentVersion());
       }
     }
-    String own = nameOf(log.branchName());
+    String own = TableLog.nameOf(log.branchName());
     for (String branch : branches) {
       if (!branch.equals(own)) {
         Holders theirs = new Holders(log.branch(branch), runner, binder);
@@ -216,7 +215,7 @@ public final class EraseJob {
     heldByBranch.put(own, versions);
     Map<String, String> clones = refs.clones();
     for (Refs.Tag tag : refs.tags()) {
-      String branch = nameOf(tag.branch());
+      String branch = TableLog.nameOf(tag.branch());
       if (heldByBranch.getOrDefault(branch, Set.of()).contains(tag.version())) {
         names.add(tag.name());
         Optional.ofNullable(clones.get(tag.name())).ifPresent(names::add);
@@ -227,9 +226,5 @@ public final class EraseJob {
     }
     versions.removeAll(kept);
     return names;
-  }
-
-  private static String nameOf(@Nullable String branch) {
-    return Objects.requireNonNullElse(branch, TableLog.MAIN);
   }
 }

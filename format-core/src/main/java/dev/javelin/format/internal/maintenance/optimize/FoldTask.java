@@ -49,12 +49,7 @@ record FoldTask(
             fragment,
             writer,
             read -> new StoredRows(io, locator, fragment, target.table(), read));
-    try {
-      return new Rewritten(List.of(unchanged.finish()), writer.bytesWritten());
-    } catch (RuntimeException e) {
-      unchanged.abort();
-      throw e;
-    }
+    return new Rewritten(List.of(unchanged.copyAll()), writer.bytesWritten());
   }
 
   /**

@@ -2,10 +2,8 @@ package dev.javelin.format.internal.maintenance.optimize;
 
 import dev.javelin.format.internal.manifest.DataFile;
 import dev.javelin.format.internal.manifest.FileLocator;
-import dev.javelin.format.internal.manifest.StoredFile;
 import dev.javelin.format.internal.task.Task;
 import dev.javelin.format.internal.task.TaskIo;
-import dev.javelin.format.storage.FileStatus;
 import dev.javelin.format.storage.ObjectStore;
 import java.io.Serializable;
 import java.util.List;
@@ -24,11 +22,7 @@ record InspectTask(FileLocator locator, List<Question> questions)
 
   private Facts answer(ObjectStore store, Question question) {
     DataFile file = question.file();
-    StoredFile stored = locator.dataFile(store, file);
-    long bytes = file.sizeBytes();
-    if (bytes < 0) {
-      bytes = stored.store().stat(stored.path()).map(FileStatus::size).orElse(0L);
-    }
-    return new Facts(file.path(), bytes + (question.sidecars() ? stored.sidecarBytes() : 0));
+    long sidecars = question.sidecars() ? locator.dataFile(store, file).sidecarBytes() : 0;
+    return new Facts(file.path(), locator.sizeOf(store, file) + sidecars);
   }
 }

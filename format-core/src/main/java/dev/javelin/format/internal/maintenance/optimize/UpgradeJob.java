@@ -15,6 +15,7 @@ import dev.javelin.format.internal.option.Options;
 import dev.javelin.format.internal.task.Task;
 import dev.javelin.format.internal.task.TaskIo;
 import dev.javelin.format.internal.task.TaskRunner;
+import dev.javelin.format.internal.util.RandomId;
 import dev.javelin.format.internal.write.FragmentWriter;
 import dev.javelin.format.internal.write.TableWrite;
 import dev.javelin.format.internal.write.WriteSettings;
@@ -24,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Rewrites each fragment of a table in format 0.1 as one file of a later format. */
@@ -60,7 +60,7 @@ public final class UpgradeJob {
     read.checkWritable();
     FileVersion version = wanted.orElse(FileVersion.DEFAULT);
     FragmentWriter.check(read.schema(), version);
-    String jobId = UUID.randomUUID().toString().replace("-", "");
+    String jobId = RandomId.next();
     WriteSettings settings = WriteSettings.from(Options.of(read.config()));
     RewriteTarget target =
         new RewriteTarget(

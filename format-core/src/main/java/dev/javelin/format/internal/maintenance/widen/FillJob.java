@@ -1,8 +1,6 @@
 package dev.javelin.format.internal.maintenance.widen;
 
-import dev.javelin.format.error.CommitUnknownException;
 import dev.javelin.format.internal.column.Batch;
-import dev.javelin.format.internal.commit.AbandonedFiles;
 import dev.javelin.format.internal.commit.Committer;
 import dev.javelin.format.internal.commit.Widen;
 import dev.javelin.format.internal.file.FileVersion;
@@ -20,12 +18,8 @@ import dev.javelin.format.internal.task.TaskRunner;
 import dev.javelin.format.internal.write.FragmentWriter;
 import dev.javelin.format.internal.write.WriteSettings;
 import java.io.Serializable;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.UUID;
 
 /**
  * Adds columns in which every existing row has one value. Lance reads a column that no file holds
@@ -40,24 +34,16 @@ public final class FillJob {
 
   private static final long BATCH_BYTES = 1 << 20;
 
-  /** All that a fragment's file depends on. */
-  private record Slot(int fragmentId, int rows) {
-    Slot(Fragment fragment) {
-      this(fragment.id(), fragment.physicalRows());
-    }
-  }
-
   private final TableLog log;
   private final TaskRunner runner;
   private final Value value;
-  private final String jobId = UUID.randomUUID().toString().replace("-", "");
-  private final Map<Slot, DataFile> written = new HashMap<>();
-  private final Set<String> offered = new HashSet<>();
+  private final NewFiles files;
 
   public FillJob(TableLog log, TaskRunner runner, Value value) {
     this.log = log;
     this.runner = runner;
     this.value = value;
+    files = new NewFiles(log.store());
   }
 
   /** Commits the schema that has the new columns, together with their files. */
@@ -66,39 +52,27 @@ public final class FillJob {
     WriteAheadLog.checkWritable(log, read);
     Widen operation = new Widen(altered, Map.of(), this::filesFor);
     operation.check(log, read);
-    try {
-      filesFor(read);
-      return committer.commit(operation);
-    } catch (CommitUnknownException e) {
-      throw e;
-    } catch (Exception e) { // Spark throws checked exceptions undeclared.
-      offered.clear();
-      throw e;
-    } finally {
-      AbandonedFiles.removeJob(log.store(), jobId, offered);
-    }
+    return files.commit(() -> filesFor(read), () -> committer.commit(operation), () -> {});
   }
 
   private Map<Integer, DataFile> filesFor(Manifest version) {
-    List<Slot> slots = version.fragments().stream().map(Slot::new).toList();
-    List<Slot> missing = slots.stream().filter(slot -> !written.containsKey(slot)).toList();
+    return files.offer(
+        version.fragments(),
+        each -> List.of(each.id(), each.physicalRows()),
+        missing -> fill(version, missing));
+  }
+
+  private List<DataFile> fill(Manifest version, List<Fragment> fragments) {
     WriteSettings settings = WriteSettings.from(Options.of(version.config())).inOneFile();
-    List<DataFile> files =
-        runner.run(
-            log.io(),
-            "writing the default of new columns",
-            missing.stream()
-                .map(
-                    slot -> new Filling(value, slot.rows(), version.fileVersion(), settings, jobId))
-                .toList());
-    for (int i = 0; i < files.size(); i++) {
-      written.put(missing.get(i), files.get(i));
-    }
-    Map<Integer, DataFile> byFragment = new HashMap<>();
-    slots.forEach(slot -> byFragment.put(slot.fragmentId(), written.get(slot)));
-    offered.clear();
-    byFragment.values().forEach(file -> offered.add(file.path()));
-    return byFragment;
+    return runner.run(
+        log.io(),
+        "writing the default of new columns",
+        fragments.stream()
+            .map(
+                each ->
+                    new Filling(
+                        value, each.physicalRows(), version.fileVersion(), settings, files.jobId))
+            .toList());
   }
 
   private record Filling(

@@ -1,8 +1,6 @@
 package dev.javelin.format.internal.maintenance.widen;
 
-import dev.javelin.format.internal.commit.AbandonedFiles;
 import dev.javelin.format.internal.commit.Committer;
-import dev.javelin.format.internal.commit.Undo;
 import dev.javelin.format.internal.commit.Widen;
 import dev.javelin.format.internal.expr.Keys;
 import dev.javelin.format.internal.layout.ClusterKey;
@@ -27,16 +25,12 @@ import dev.javelin.format.internal.write.SchemaChange;
 import dev.javelin.format.internal.write.TableWrite;
 import dev.javelin.format.internal.write.WriteSettings;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -58,18 +52,14 @@ public final class WidenJob {
   /** The columns to write again, in their wider types and under their old ids. */
   private final Schema rewritten;
 
-  private final String jobId = UUID.randomUUID().toString().replace("-", "");
-
-  /** By the files that they were made from. */
-  private final Map<List<?>, DataFile> written = new HashMap<>();
-
-  private final Set<String> offered = new HashSet<>();
+  private final NewFiles files;
   private Set<String> suspended = Set.of();
 
   private WidenJob(TableLog log, Manifest read, Schema altered, TaskRunner runner) {
     this.log = log;
     this.read = read;
     this.runner = runner;
+    files = new NewFiles(log.store());
     List<Field> renumbered = altered.fields().stream().filter(this::changesBytes).toList();
     Map<Integer, Integer> newIds = new TreeMap<>();
     int firstId = Math.max(read.maxFieldId(), altered.maxId()) + 1;
@@ -113,25 +103,8 @@ public final class WidenJob {
         () -> write.abort(fragments));
   }
 
-  /** Most files are written before the commit starts, since it can pin its version only so long. */
   private Manifest run(Function<Widen, Manifest> commit, Runnable undo) {
-    Manifest after;
-    try {
-      after =
-          Undo.onFailure(
-              () -> {
-                filesFor(read);
-                offered.clear();
-                return commit.apply(operation);
-              },
-              () -> {
-                offered.clear();
-                undo.run();
-              });
-    } finally {
-      AbandonedFiles.removeJob(log.store(), jobId, offered);
-    }
-    return rebuildIndexes(after);
+    return rebuildIndexes(files.commit(() -> filesFor(read), () -> commit.apply(operation), undo));
   }
 
   /** The change has landed, so a failure here only leaves an index waiting. */
@@ -153,25 +126,12 @@ public final class WidenJob {
 
   private Map<Integer, DataFile> filesFor(Manifest version) {
     Set<Integer> ids = rewritten.ids();
-    Map<Fragment, List<?>> sources = new LinkedHashMap<>();
-    for (Fragment fragment : version.fragments()) {
-      List<?> homes = fragment.homesOf(ids::contains);
-      if (!homes.isEmpty()) {
-        sources.put(fragment, homes);
-      }
-    }
-    List<Fragment> missing =
-        sources.keySet().stream().filter(each -> !written.containsKey(sources.get(each))).toList();
-    List<DataFile> files = missing.isEmpty() ? List.of() : rewrite(version, missing);
-    for (int i = 0; i < files.size(); i++) {
-      written.put(sources.get(missing.get(i)), files.get(i));
-    }
-    Map<Integer, DataFile> byFragment = new HashMap<>();
-    sources.forEach((fragment, homes) -> byFragment.put(fragment.id(), written.get(homes)));
-    offered.clear();
-    byFragment.values().forEach(file -> offered.add(file.path()));
+    Function<Fragment, List<?>> homes = fragment -> fragment.homesOf(ids::contains);
     suspended = operation.outdatedIndexes(version);
-    return byFragment;
+    return files.offer(
+        version.fragments().stream().filter(each -> !homes.apply(each).isEmpty()).toList(),
+        homes,
+        missing -> rewrite(version, missing));
   }
 
   private List<DataFile> rewrite(Manifest version, List<Fragment> fragments) {
@@ -189,7 +149,7 @@ public final class WidenJob {
             version.fileVersion(),
             WriteSettings.from(Options.of(version.config())).inOneFile(),
             keyIds,
-            jobId);
+            files.jobId);
     FileLocator locator = log.locator(version);
     FragmentBounds bounds = new FragmentBounds(version);
     return runner.run(

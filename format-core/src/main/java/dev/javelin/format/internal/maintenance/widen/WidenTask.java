@@ -53,11 +53,6 @@ record WidenTask(
             fragment,
             writer,
             columns -> new StoredRows(io, locator, fragment, target.table(), columns));
-    try {
-      return unchanged.finish().files().get(0);
-    } catch (RuntimeException e) {
-      unchanged.abort();
-      throw e;
-    }
+    return unchanged.copyAll().files().get(0);
   }
 }

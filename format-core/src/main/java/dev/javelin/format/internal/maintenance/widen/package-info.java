@@ -1,4 +1,4 @@
-/** The job that gives columns wider types. */
+/** Changes of the schema that write files: wider types, and new columns with a default. */
 @NullMarked
 package dev.javelin.format.internal.maintenance.widen;
 
