@@ -24,6 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.lance.schema.ColumnAlteration;
 
 /** Clustered tables through the Java API, beside reference Lance. */
 class ClusteringTest {
@@ -168,6 +169,25 @@ class ClusteringTest {
     assertThat(Rows.of("y int32").withArrow(t.table.overwrite()::from).clustering())
         .containsExactly("y");
     assertThat(t.table.clusterBy().clustering()).isEmpty();
+  }
+
+  @Test
+  void aColumnFollowsLancesRenameButNoOtherColumnThatGetsItsId() {
+    scattered(4).withArrow(create(100).clusterBy("id", "y")::from);
+    t.table.optimize().run();
+    t.reference.change(
+        dataset ->
+            dataset.alterColumns(
+                List.of(new ColumnAlteration.Builder("id").rename("key").build())));
+    assertThat(t.table.latest().clustering()).containsExactly("key", "y");
+
+    Rows other = Rows.of("body string, y string", Rows.row("b", "1"), Rows.row("a", "2"));
+    t.reference.overwrite(other);
+    t.append(other);
+    t.table.optimize().run();
+
+    assertThat(t.table.latest().clustering()).containsExactly("y");
+    assertThat(t.table.alter().dropColumn("body").commit().clustering()).containsExactly("y");
   }
 
   @Test

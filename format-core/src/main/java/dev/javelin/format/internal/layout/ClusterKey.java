@@ -5,7 +5,6 @@ import dev.javelin.format.error.SchemaMismatchException;
 import dev.javelin.format.internal.expr.Keys;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.schema.Field;
-import dev.javelin.format.internal.schema.Kind;
 import dev.javelin.format.internal.schema.Schema;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,7 +14,8 @@ import java.util.Optional;
  * The columns by which optimize keeps a table's rows together. Reads and writes never depend on it.
  *
  * <p>It is stored in the config as a JSON array of {@code {"id", "path"}}, and its columns are
- * sought as those of a {@link PartitionSpec} are.
+ * sought as those of a {@link PartitionSpec} are: an id counts only while some file is clustered by
+ * it.
  */
 public record ClusterKey(List<Part> parts) {
   /** The config key. */
@@ -44,7 +44,7 @@ public record ClusterKey(List<Part> parts) {
 
   public static ClusterKey of(Manifest version) {
     String stored = version.config().get(KEY);
-    return stored == null ? NONE : StoredSpecs.parseClusterKey(stored, version.schema());
+    return stored == null ? NONE : StoredSpecs.parseClusterKey(stored, version);
   }
 
   /** Takes columns such as {@code x, user.id}; a blank text has none. */
@@ -76,10 +76,7 @@ public record ClusterKey(List<Part> parts) {
   }
 
   private static boolean isOrdered(Schema table, Field field) {
-    List<Field> path = table.pathTo(field.id());
-    return path.stream().limit(path.size() - 1).allMatch(parent -> parent.kind() == Kind.STRUCT)
-        && !field.isBlob()
-        && Keys.isOrdered(field.type());
+    return table.isOutsideLists(field.id()) && !field.isBlob() && Keys.isOrdered(field.type());
   }
 
   public boolean isEmpty() {

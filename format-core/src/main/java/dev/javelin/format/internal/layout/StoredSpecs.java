@@ -59,11 +59,13 @@ final class StoredSpecs {
     return terms.toString();
   }
 
-  static ClusterKey parseClusterKey(String stored, Schema table) {
+  static ClusterKey parseClusterKey(String stored, Manifest version) {
+    Schema table = version.schema();
     List<ClusterKey.Part> parts = new ArrayList<>();
     try {
-      for (JsonNode term : JSON.readTree(stored)) {
-        sourceOf(term, table, id -> true)
+      JsonNode terms = JSON.readTree(stored);
+      for (JsonNode term : terms) {
+        sourceOf(term, table, id -> clusterAnyFile(terms, version))
             .flatMap(field -> ClusterKey.fitting(table, field))
             .filter(part -> !parts.contains(part))
             .ifPresent(parts::add);
@@ -72,6 +74,12 @@ final class StoredSpecs {
       return ClusterKey.NONE;
     }
     return new ClusterKey(parts);
+  }
+
+  private static boolean clusterAnyFile(JsonNode terms, Manifest version) {
+    String mark =
+        OrderMark.ofClustering(terms.findValues("id").stream().map(JsonNode::asInt).toList());
+    return version.dataFiles().anyMatch(file -> file.path().contains(mark));
   }
 
   private static Optional<Field> sourceOf(JsonNode term, Schema table, IntPredicate keptId) {

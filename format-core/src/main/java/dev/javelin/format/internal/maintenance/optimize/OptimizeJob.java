@@ -12,6 +12,7 @@ import dev.javelin.format.internal.commit.UpdateConfig;
 import dev.javelin.format.internal.expr.Predicate;
 import dev.javelin.format.internal.expr.Predicates;
 import dev.javelin.format.internal.layout.ClusterKey;
+import dev.javelin.format.internal.layout.OrderMark;
 import dev.javelin.format.internal.layout.PartitionSpec;
 import dev.javelin.format.internal.maintenance.indexing.IndexJobs;
 import dev.javelin.format.internal.maintenance.optimize.OptimizeCommits.Done;
@@ -28,11 +29,11 @@ import dev.javelin.format.internal.scan.ScanSpec;
 import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.format.internal.task.Task;
 import dev.javelin.format.internal.task.TaskRunner;
+import dev.javelin.format.internal.util.RandomId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.UUID;
 import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -277,8 +278,8 @@ public final class OptimizeJob {
    * @param sweep whether to list the data folder for the files of failed tasks even if all lands
    */
   private OptimizeCommits carryOut(List<Unit> units, boolean sweep) {
-    String random = UUID.randomUUID().toString().replace("-", "");
-    String jobId = random.substring(SortOrder.MARK_LENGTH);
+    String random = RandomId.next();
+    String jobId = random.substring(OrderMark.LENGTH);
     RewriteTarget target =
         new RewriteTarget(
             read.schema(),

@@ -1,7 +1,5 @@
 package dev.javelin.format.internal.maintenance.optimize;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.javelin.format.error.InvalidOptionException;
 import dev.javelin.format.internal.column.Batch;
 import dev.javelin.format.internal.column.BinaryColumn;
@@ -10,6 +8,7 @@ import dev.javelin.format.internal.column.FixedColumn;
 import dev.javelin.format.internal.expr.FieldPath;
 import dev.javelin.format.internal.expr.Keys;
 import dev.javelin.format.internal.layout.ClusterKey;
+import dev.javelin.format.internal.layout.OrderMark;
 import dev.javelin.format.internal.layout.Partition;
 import dev.javelin.format.internal.layout.PartitionSpec;
 import dev.javelin.format.internal.layout.RowPartitions;
@@ -24,7 +23,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
-import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -39,7 +37,6 @@ import org.jspecify.annotations.Nullable;
 record SortOrder(List<Term> terms, boolean clusters) implements Serializable {
   private static final Pattern TERM = Pattern.compile("(?:`[^`]*`|[^,`])+");
   private static final Pattern DIRECTION = Pattern.compile("(?is)(.+?)\\s+(asc|desc)");
-  static final int MARK_LENGTH = 12;
 
   static final SortOrder NONE = new SortOrder(List.of(), false);
 
@@ -77,12 +74,13 @@ record SortOrder(List<Term> terms, boolean clusters) implements Serializable {
     return table.select(id -> terms.stream().anyMatch(term -> term.fieldId() == id));
   }
 
-  /** Goes into the names of the files written in this order, by which a later run knows them. */
   String mark() {
-    StringBuilder text = new StringBuilder(clusters ? "cells" : "");
-    terms.forEach(term -> text.append(term.fieldId()).append(term.descending() ? '-' : '+'));
-    String hash = UUID.nameUUIDFromBytes(text.toString().getBytes(UTF_8)).toString();
-    return hash.substring(hash.length() - MARK_LENGTH);
+    return clusters
+        ? OrderMark.ofClustering(terms.stream().map(Term::fieldId).toList())
+        : OrderMark.ofSort(
+            terms.stream()
+                .map(term -> term.fieldId() + (term.descending() ? "-" : "+"))
+                .collect(Collectors.joining()));
   }
 
   /** Whether the fragment was written in this order, and its keys have not changed since. */
