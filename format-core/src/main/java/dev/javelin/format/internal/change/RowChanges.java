@@ -7,6 +7,7 @@ import dev.javelin.format.internal.commit.FragmentChange;
 import dev.javelin.format.internal.manifest.Fragment;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.manifest.Transaction;
+import dev.javelin.format.internal.write.PlainEmbeddings;
 import dev.javelin.format.storage.ObjectStore;
 import java.io.Serializable;
 import java.util.EnumMap;
@@ -52,6 +53,7 @@ public record RowChanges(
     changes.stream()
         .filter(c -> c.onlyRewritesColumns() && committed.findFragment(c.fragmentId()) == null)
         .forEach(unused -> unused.abandon(store));
+    PlainEmbeddings.warn(committer.log(), committer.read(), committed);
     return Optional.of(committed);
   }
 

@@ -68,6 +68,15 @@ public final class Committer {
     return this;
   }
 
+  public TableLog log() {
+    return log;
+  }
+
+  /** The version that the operation was planned on; null if there was no table. */
+  public @Nullable Manifest read() {
+    return read;
+  }
+
   /** Whether the commit changes the schema, even if its operation does nothing. */
   public boolean altersSchema() {
     return alteration != null;

@@ -129,10 +129,13 @@ public record StagedFragments(
           "Cannot commit to %s: version %d, which the write was staged on, is gone. Stage it again."
               .formatted(log.location(), readVersion));
     }
-    return new Committer(log, read)
-        .config(properties)
-        .unless(this::isIn)
-        .commit(mode.operation(shape, fragments));
+    Manifest committed =
+        new Committer(log, read)
+            .config(properties)
+            .unless(this::isIn)
+            .commit(mode.operation(shape, fragments));
+    PlainEmbeddings.warn(log, read, committed);
+    return committed;
   }
 
   /** Removes the files, unless a version holds any of them. */

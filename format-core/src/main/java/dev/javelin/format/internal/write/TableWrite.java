@@ -271,9 +271,12 @@ public final class TableWrite {
 
   /** Like {@link #commit(List)}, with transaction properties or the like set by {@code setUp}. */
   public Manifest commit(List<Fragment> fragments, UnaryOperator<Committer> setUp) {
-    return setUp
-        .apply(new Committer(log, base).config(config()).labelled(label))
-        .commit(mode.operation(shape, fragments), () -> abort(fragments));
+    Manifest committed =
+        setUp
+            .apply(new Committer(log, base).config(config()).labelled(label))
+            .commit(mode.operation(shape, fragments), () -> abort(fragments));
+    PlainEmbeddings.warn(log, base, committed);
+    return committed;
   }
 
   /** Removes the files of fragments that will never be committed. It does not throw. */

@@ -22,6 +22,7 @@ import dev.javelin.format.internal.manifest.WriteAheadLog;
 import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.format.internal.task.TaskRunner;
+import dev.javelin.format.internal.write.PlainEmbeddings;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -237,6 +238,7 @@ public final class BackfillJob {
       List<FragmentChange> landed =
           fitting.stream().filter(c -> committed.findFragment(c.fragmentId()) != null).toList();
       landed.forEach(unused::remove);
+      PlainEmbeddings.warn(log, latest, committed);
       afterCommit.accept(committed);
       for (FragmentChange change : landed) {
         rowsUpdated += liveRows(change, written.read(), committed);
