@@ -19,6 +19,7 @@ class DocLinksTest {
   void linksLeadToFilesAndHeadings() throws IOException {
     List<Page> pages = new ArrayList<>(Page.manual());
     pages.add(Page.read(Page.ROOT.resolve("examples/README.md")));
+    pages.add(Page.read(Page.ROOT.resolve("CHANGELOG.md")));
     for (Page page : pages) {
       for (MatchResult link : LOCAL_LINK.matcher(page.prose()).results().toList()) {
         Path target =
