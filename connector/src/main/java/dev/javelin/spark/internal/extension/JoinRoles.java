@@ -2,7 +2,6 @@ package dev.javelin.spark.internal.extension;
 
 import static dev.javelin.spark.internal.shim.Scala.asJava;
 
-import dev.javelin.format.internal.scan.MetadataColumn;
 import dev.javelin.spark.internal.catalog.BaseCatalog;
 import dev.javelin.spark.internal.isolation.SecondPass;
 import dev.javelin.spark.internal.name.Catalogs;
@@ -10,6 +9,7 @@ import dev.javelin.spark.internal.name.TableNames;
 import dev.javelin.spark.internal.read.JoinRole;
 import dev.javelin.spark.internal.read.KeyHint;
 import dev.javelin.spark.internal.read.LanceScan;
+import dev.javelin.spark.internal.search.SearchCall;
 import dev.javelin.spark.internal.shim.Nodes;
 import dev.javelin.spark.internal.table.SparkTable;
 import dev.javelin.spark.internal.version.TableRef;
@@ -90,7 +90,8 @@ final class JoinRoles {
     roles.survey(plan);
     roles.givers.keySet().removeAll(roles.hinted);
     if (plan instanceof Subquery) {
-      if (!isFilterOfASearch(plan)) {
+      // A search applies its filter's predicate itself, if nothing is left above the scan.
+      if (!SearchCall.mayBeFilter(plan)) {
         roles.showFilters(plan);
       }
       // It may become one side of a join, with the whole query around it as the other.
@@ -104,12 +105,6 @@ final class JoinRoles {
     return roles.taking.isEmpty() && roles.showingFilters.isEmpty() && roles.layouts.isEmpty()
         ? plan
         : plan.transformUp(PlanRule.everywhere(node -> roles.apply(session, node)));
-  }
-
-  /** A search applies such a scan's predicate itself, if nothing is left above the scan. */
-  private static boolean isFilterOfASearch(LogicalPlan subquery) {
-    String address = MetadataColumn.ROW_ADDRESS.field().name();
-    return subquery.output().size() == 1 && subquery.output().head().name().equals(address);
   }
 
   private void survey(LogicalPlan node) {
@@ -332,10 +327,7 @@ final class JoinRoles {
 
   private static boolean takesKeys(LogicalPlan planned) {
     return planned.exists(
-        node ->
-            node instanceof DataSourceV2ScanRelation built
-                && built.scan() instanceof LanceScan scan
-                && scan.filterAttributes().length > 0);
+        node -> LanceScan.in(node).filter(scan -> scan.filterAttributes().length > 0).isPresent());
   }
 
   /** Spark 4.3 takes rows that are at hand, such as a list of keys, for a filter too. */

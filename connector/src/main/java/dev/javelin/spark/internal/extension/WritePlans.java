@@ -18,7 +18,6 @@ import org.apache.spark.sql.catalyst.plans.logical.WriteDelta;
 import org.apache.spark.sql.connector.write.RowLevelOperation;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.SparkStrategy;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 import org.apache.spark.sql.execution.datasources.v2.WriteToDataSourceV2;
 import org.apache.spark.sql.execution.streaming.sources.MicroBatchWrite;
 import org.jspecify.annotations.Nullable;
@@ -68,9 +67,6 @@ final class WritePlans extends SparkStrategy {
     if (query instanceof Project || query instanceof RepartitionByExpression) {
       return unfilteredScan(query.children().head());
     }
-    return query instanceof DataSourceV2ScanRelation relation
-            && relation.scan() instanceof LanceScan scan
-        ? Optional.of(scan)
-        : Optional.empty();
+    return LanceScan.in(query);
   }
 }

@@ -14,10 +14,12 @@ import dev.javelin.format.internal.scan.ScanTask;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.connector.expressions.NamedReference;
 import org.apache.spark.sql.connector.metric.CustomMetric;
 import org.apache.spark.sql.connector.metric.CustomTaskMetric;
@@ -32,6 +34,7 @@ import org.apache.spark.sql.connector.read.colstats.ColumnStatistics;
 import org.apache.spark.sql.connector.read.partitioning.Partitioning;
 import org.apache.spark.sql.connector.read.partitioning.UnknownPartitioning;
 import org.apache.spark.sql.connector.read.streaming.MicroBatchStream;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -90,6 +93,14 @@ public final class LanceScan
     this.whole = source.plan(spec);
     boolean plain = reduction == null && !fixedTasks && spec.limit() == Long.MAX_VALUE;
     this.groups = plain ? ScanGroups.of(source, whole, joins.groups()).orElse(null) : null;
+  }
+
+  /** The scan that a node of an optimized plan is, if it is one of these. */
+  public static Optional<LanceScan> in(LogicalPlan node) {
+    return node instanceof DataSourceV2ScanRelation relation
+            && relation.scan() instanceof LanceScan scan
+        ? Optional.of(scan)
+        : Optional.empty();
   }
 
   @Override

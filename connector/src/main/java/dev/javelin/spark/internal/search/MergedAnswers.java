@@ -2,6 +2,7 @@ package dev.javelin.spark.internal.search;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.AbstractIterator;
 import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.internal.search.Searcher;
 import dev.javelin.spark.internal.search.Message.QueryKey;
@@ -9,12 +10,11 @@ import dev.javelin.spark.internal.search.SearchTask.Asked;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.NoSuchElementException;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.jspecify.annotations.Nullable;
 
 /** Gives each left row among sorted messages the merged answers of its query's shards. */
-final class MergedAnswers implements Iterator<Asked> {
+final class MergedAnswers extends AbstractIterator<Asked> {
   private static final int MERGED_AT_ONCE = 16;
 
   private final Searcher searcher;
@@ -23,7 +23,6 @@ final class MergedAnswers implements Iterator<Asked> {
   private @Nullable QueryKey key;
   private int lastShard;
   private int shards;
-  private @Nullable Asked next;
 
   MergedAnswers(Searcher searcher, Iterator<InternalRow> sorted) {
     this.searcher = searcher;
@@ -31,8 +30,8 @@ final class MergedAnswers implements Iterator<Asked> {
   }
 
   @Override
-  public boolean hasNext() {
-    while (next == null && sorted.hasNext()) {
+  protected @Nullable Asked computeNext() {
+    while (sorted.hasNext()) {
       Message message = Message.from(sorted.next());
       if (!message.key().equals(key)) {
         key = message.key();
@@ -41,7 +40,7 @@ final class MergedAnswers implements Iterator<Asked> {
         shards = 0;
       }
       if (message.isLeftRow()) {
-        next = answered(message);
+        return answered(message);
       } else if (message.shard() != lastShard) { // Equal queries each got this answer.
         lastShard = message.shard();
         shards++;
@@ -51,17 +50,7 @@ final class MergedAnswers implements Iterator<Asked> {
         }
       }
     }
-    return next != null;
-  }
-
-  @Override
-  public Asked next() {
-    if (!hasNext()) {
-      throw new NoSuchElementException();
-    }
-    Asked given = requireNonNull(next);
-    next = null;
-    return given;
+    return endOfData();
   }
 
   private Asked answered(Message row) {

@@ -1,11 +1,11 @@
 package dev.javelin.spark.internal.search;
 
+import com.google.common.hash.Hasher;
+import com.google.common.hash.Hashing;
 import dev.javelin.spark.internal.shim.Scala;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Iterator;
 import java.util.List;
 import org.apache.spark.HashPartitioner;
@@ -55,14 +55,10 @@ record Message(
   record QueryKey(long high, long low) {
     /** The sender's number spreads a query that the left side repeats. */
     static QueryKey of(int sender, byte @Nullable [] query) {
-      try {
-        MessageDigest digest = MessageDigest.getInstance("SHA-256");
-        digest.update(ByteBuffer.allocate(Integer.BYTES).putInt(sender).array());
-        ByteBuffer hash = ByteBuffer.wrap(query == null ? digest.digest() : digest.digest(query));
-        return new QueryKey(hash.getLong(), hash.getLong());
-      } catch (NoSuchAlgorithmException e) {
-        throw new IllegalStateException("This JVM has no SHA-256.", e);
-      }
+      Hasher hasher = Hashing.sha256().newHasher().putInt(sender);
+      ByteBuffer hash =
+          ByteBuffer.wrap((query == null ? hasher : hasher.putBytes(query)).hash().asBytes());
+      return new QueryKey(hash.getLong(), hash.getLong());
     }
 
     int among(int receivers) {

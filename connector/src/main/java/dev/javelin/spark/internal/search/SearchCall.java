@@ -2,6 +2,7 @@ package dev.javelin.spark.internal.search;
 
 import static dev.javelin.spark.internal.shim.Scala.asJava;
 
+import dev.javelin.format.internal.scan.MetadataColumn;
 import dev.javelin.spark.internal.shim.JavaNode;
 import dev.javelin.spark.internal.shim.Scala;
 import java.util.ArrayList;
@@ -84,6 +85,12 @@ public final class SearchCall extends Expression implements Generator, JavaNode 
       Optional<LogicalPlan> addresses) {
     List<Expression> filter = addresses.map(plan -> subquery(session, plan)).stream().toList();
     return new SearchCall(request, Scala.seq(queries), Scala.seq(filter));
+  }
+
+  /** Spark optimizes a subquery apart from what holds it, so only its one column tells. */
+  public static boolean mayBeFilter(LogicalPlan subquery) {
+    String address = MetadataColumn.ROW_ADDRESS.field().name();
+    return subquery.output().size() == 1 && subquery.output().head().name().equals(address);
   }
 
   public static Optional<SearchCall> in(LogicalPlan node) {

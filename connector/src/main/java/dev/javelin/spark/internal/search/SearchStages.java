@@ -2,6 +2,7 @@ package dev.javelin.spark.internal.search;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterators;
 import dev.javelin.format.internal.search.Searcher.Probe;
 import dev.javelin.spark.internal.search.Message.QueryKey;
 import dev.javelin.spark.internal.search.SearchTask.Asked;
@@ -35,18 +36,17 @@ record SearchStages(SearchTask.Setup setup) implements Serializable {
     var sent =
         left.mapPartitionsToPair(
             rows ->
-                Chunks.of(
+                Iterators.transform(
                     new SearchTask(setup).read(rows),
                     asked -> {
                       Message message = leftRow(asked, 0);
-                      return List.of(message.to(message.key().among(cores))).iterator();
+                      return message.to(message.key().among(cores));
                     }));
     return Message.deliver(sent, cores, setup.metrics().shuffled())
         .mapPartitions(
             rows ->
                 new SearchTask(setup)
-                    .searchWhole(
-                        Chunks.of(rows, row -> List.of(Asked.in(Message.from(row))).iterator())));
+                    .searchWhole(Iterators.transform(rows, row -> Asked.in(Message.from(row)))));
   }
 
   /**
@@ -125,7 +125,7 @@ record SearchStages(SearchTask.Setup setup) implements Serializable {
               }
               return waiting.answerAll();
             });
-    return Chunks.of(sent, each -> List.of(each.to(each.key().among(finishers))).iterator());
+    return Iterators.transform(sent, each -> each.to(each.key().among(finishers)));
   }
 
   /** The probes that a task has yet to answer. */

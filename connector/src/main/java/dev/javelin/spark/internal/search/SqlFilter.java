@@ -22,7 +22,6 @@ import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
@@ -70,13 +69,9 @@ public final class SqlFilter {
 
   /** The scan of an optimized filter, if it leaves no test to Spark. */
   static Optional<LanceScan> onlyScan(LogicalPlan optimized) {
-    if (optimized instanceof Project project) {
-      return onlyScan(project.child());
-    }
-    return optimized instanceof DataSourceV2ScanRelation relation
-            && relation.scan() instanceof LanceScan scan
-        ? Optional.of(scan)
-        : Optional.empty();
+    return optimized instanceof Project project
+        ? onlyScan(project.child())
+        : LanceScan.in(optimized);
   }
 
   static boolean isEmpty(LogicalPlan optimized) {

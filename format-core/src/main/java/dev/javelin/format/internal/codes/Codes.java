@@ -1,5 +1,6 @@
 package dev.javelin.format.internal.codes;
 
+import dev.javelin.format.internal.distance.Metric;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.stream.IntStream;
@@ -108,6 +109,10 @@ public abstract sealed class Codes permits DenseCodes, HammingCodes, ProductCode
    */
   int touch(int[] rows, int from, int count) {
     return 0;
+  }
+
+  final boolean isDot() {
+    return space.metric() == Metric.DOT;
   }
 
   abstract Estimator estimator();

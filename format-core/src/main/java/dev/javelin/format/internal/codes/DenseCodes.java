@@ -1,7 +1,6 @@
 package dev.javelin.format.internal.codes;
 
 import dev.javelin.format.internal.distance.Floats;
-import dev.javelin.format.internal.distance.Metric;
 import dev.javelin.format.internal.distance.VectorPanels;
 import java.util.Arrays;
 
@@ -54,10 +53,6 @@ abstract sealed class DenseCodes extends Codes permits FlatCodes, ScalarCodes {
         found[q] = group.best[q - first].finish();
       }
     }
-  }
-
-  final boolean isDot() {
-    return space.metric() == Metric.DOT;
   }
 
   /** Queries that meet the rows together. */

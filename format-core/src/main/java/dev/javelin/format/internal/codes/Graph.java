@@ -28,7 +28,10 @@ public final class Graph {
           listField("__neighbors", Kind.UINT32),
           listField("_distance", Kind.FLOAT32));
 
-  static final int[] NO_LINKS = {};
+  /** The number of levels that Lance's graphs declare. */
+  public static final int LEVELS = 7;
+
+  private static final int[] NO_LINKS = {};
 
   /** More levels than any writer makes. */
   private static final int MOST_LEVELS = 64;

@@ -16,8 +16,6 @@ import java.util.SplittableRandom;
  * most 2m links on the lowest level and m on the others.
  */
 final class GraphBuilder {
-  /** The number of levels that Lance's graphs declare. */
-  private static final int LEVELS = 7;
 
   private final int size;
   private final int m;
@@ -59,7 +57,7 @@ final class GraphBuilder {
 
   private void insert(int node) {
     int height = 0;
-    while (height < LEVELS - 1 && random.nextInt(Math.max(2, m)) == 0) {
+    while (height < Graph.LEVELS - 1 && random.nextInt(Math.max(2, m)) == 0) {
       height++;
     }
     heights[node] = (byte) height;
@@ -200,12 +198,12 @@ final class GraphBuilder {
     ListColumn lengthLists = new ListColumn(lengths);
     ObjectNode json = Settings.create().put("entry_point", entry);
     json.putObject("params")
-        .put("max_level", LEVELS)
+        .put("max_level", Graph.LEVELS)
         .put("m", m)
         .put("ef_construction", efConstruction)
         .put("prefetch_distance", 2);
     ArrayNode starts = json.putArray("level_offsets").add(0);
-    for (int level = 0; level < LEVELS; level++) {
+    for (int level = 0; level < Graph.LEVELS; level++) {
       for (int node = 0; node < size; node++) {
         if (heights[node] >= level) {
           ids.appendLong(node);

@@ -2,7 +2,6 @@ package dev.javelin.format.internal.codes;
 
 import dev.javelin.format.internal.distance.Floats;
 import dev.javelin.format.internal.distance.Lanes;
-import dev.javelin.format.internal.distance.Metric;
 import dev.javelin.format.internal.util.LittleEndian;
 import java.util.Arrays;
 import java.util.stream.IntStream;
@@ -190,10 +189,6 @@ final class ProductCodes extends Codes {
     return books.bits == 4
         ? (codes[row * width + (sub >> 1)] >> (4 * (sub & 1))) & 15
         : codes[row * width + sub] & 0xFF;
-  }
-
-  private boolean isDot() {
-    return space.metric() == Metric.DOT;
   }
 
   /** As many queries as a SIMD vector has lanes. It sums in the order of {@link #lookUp}. */

@@ -5,7 +5,6 @@ import dev.javelin.format.error.UnsupportedFeatureException;
 import dev.javelin.format.internal.column.Column;
 import dev.javelin.format.internal.column.FixedListColumn;
 import dev.javelin.format.internal.distance.Metric;
-import dev.javelin.format.internal.distance.VectorPanels;
 import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.Kind;
 import java.util.Arrays;
@@ -155,8 +154,7 @@ final class ProductQuantizer extends Quantizer {
         for (int i = 0; i < size; i++) {
           cut(space, read[i], centroids[first + i], sub * length, length, pieces, i * length);
         }
-        VectorPanels codebook = codebooks().panels[sub];
-        codebook.nearest(pieces, 0, size, codebook.squaredNorms(), nearest, unused);
+        codebooks().panels[sub].nearest(pieces, size, nearest, unused);
         int place = at + first * width + sub * bits / Byte.SIZE;
         for (int i = 0; i < size; i++) {
           out[place + i * width] |= (byte) (nearest[i] << (sub * bits % Byte.SIZE));

@@ -12,24 +12,28 @@ final class SimdCodeKernels {
 
   static float dot(float[] weights, int[] words, int first, int width) {
     try {
-      Object mask0 = (Object) IntLanes.BROADCAST.invokeExact(0xFF);
-      Object mask1 = (Object) IntLanes.BROADCAST.invokeExact(0xFF00);
-      Object mask2 = (Object) IntLanes.BROADCAST.invokeExact(0xFF0000);
+      Object mask0 = (Object) Lanes.Ints.BROADCAST.invokeExact(0xFF);
+      Object mask1 = (Object) Lanes.Ints.BROADCAST.invokeExact(0xFF00);
+      Object mask2 = (Object) Lanes.Ints.BROADCAST.invokeExact(0xFF0000);
       Object sum0 = (Object) Lanes.Floats.ZERO.invokeExact();
       Object sum1 = sum0;
       Object sum2 = sum0;
       Object sum3 = sum0;
       for (int i = 0; i < width; i += Lanes.Floats.COUNT) {
-        Object word = (Object) IntLanes.LOAD.invokeExact((Object) words, first + i);
+        Object word = (Object) Lanes.Ints.LOAD.invokeExact((Object) words, first + i);
         Object value0 =
-            (Object) IntLanes.TO_FLOATS.invokeExact((Object) IntLanes.AND.invokeExact(word, mask0));
+            (Object)
+                Lanes.Ints.TO_FLOATS.invokeExact((Object) Lanes.Ints.AND.invokeExact(word, mask0));
         Object value1 =
-            (Object) IntLanes.TO_FLOATS.invokeExact((Object) IntLanes.AND.invokeExact(word, mask1));
+            (Object)
+                Lanes.Ints.TO_FLOATS.invokeExact((Object) Lanes.Ints.AND.invokeExact(word, mask1));
         Object value2 =
-            (Object) IntLanes.TO_FLOATS.invokeExact((Object) IntLanes.AND.invokeExact(word, mask2));
+            (Object)
+                Lanes.Ints.TO_FLOATS.invokeExact((Object) Lanes.Ints.AND.invokeExact(word, mask2));
         Object value3 =
             (Object)
-                IntLanes.TO_FLOATS.invokeExact((Object) IntLanes.SHIFT_RIGHT.invokeExact(word, 24));
+                Lanes.Ints.TO_FLOATS.invokeExact(
+                    (Object) Lanes.Ints.SHIFT_RIGHT.invokeExact(word, 24));
         Object weight0 = (Object) Lanes.Floats.LOAD.invokeExact((Object) weights, i);
         Object weight1 = (Object) Lanes.Floats.LOAD.invokeExact((Object) weights, width + i);
         Object weight2 = (Object) Lanes.Floats.LOAD.invokeExact((Object) weights, 2 * width + i);
@@ -53,34 +57,36 @@ final class SimdCodeKernels {
    */
   static int dot(int[] words, int a, int b, int width) {
     try {
-      Object mask = (Object) IntLanes.BROADCAST.invokeExact(0x00FF00FF);
-      Object wholes = (Object) IntLanes.BROADCAST.invokeExact(0);
+      Object mask = (Object) Lanes.Ints.BROADCAST.invokeExact(0x00FF00FF);
+      Object wholes = (Object) Lanes.Ints.BROADCAST.invokeExact(0);
       Object highs = wholes;
       for (int i = 0; i < width; i += Lanes.Floats.COUNT) {
-        Object x = (Object) IntLanes.LOAD.invokeExact((Object) words, a + i);
-        Object y = (Object) IntLanes.LOAD.invokeExact((Object) words, b + i);
-        Object evenX = (Object) IntLanes.AND.invokeExact(x, mask);
-        Object evenY = (Object) IntLanes.AND.invokeExact(y, mask);
+        Object x = (Object) Lanes.Ints.LOAD.invokeExact((Object) words, a + i);
+        Object y = (Object) Lanes.Ints.LOAD.invokeExact((Object) words, b + i);
+        Object evenX = (Object) Lanes.Ints.AND.invokeExact(x, mask);
+        Object evenY = (Object) Lanes.Ints.AND.invokeExact(y, mask);
         Object oddX =
             (Object)
-                IntLanes.AND.invokeExact((Object) IntLanes.SHIFT_RIGHT.invokeExact(x, 8), mask);
+                Lanes.Ints.AND.invokeExact((Object) Lanes.Ints.SHIFT_RIGHT.invokeExact(x, 8), mask);
         Object oddY =
             (Object)
-                IntLanes.AND.invokeExact((Object) IntLanes.SHIFT_RIGHT.invokeExact(y, 8), mask);
-        Object even = (Object) IntLanes.MUL_HALVES.invokeExact(evenX, evenY);
-        Object odd = (Object) IntLanes.MUL_HALVES.invokeExact(oddX, oddY);
+                Lanes.Ints.AND.invokeExact((Object) Lanes.Ints.SHIFT_RIGHT.invokeExact(y, 8), mask);
+        Object even = (Object) Lanes.Ints.MUL_HALVES.invokeExact(evenX, evenY);
+        Object odd = (Object) Lanes.Ints.MUL_HALVES.invokeExact(oddX, oddY);
         wholes =
-            (Object) IntLanes.ADD.invokeExact(wholes, (Object) IntLanes.ADD.invokeExact(even, odd));
+            (Object)
+                Lanes.Ints.ADD.invokeExact(wholes, (Object) Lanes.Ints.ADD.invokeExact(even, odd));
         highs =
             (Object)
-                IntLanes.ADD.invokeExact(
-                    highs, (Object) IntLanes.SHIFT_RIGHT.invokeExact(even, 16));
+                Lanes.Ints.ADD.invokeExact(
+                    highs, (Object) Lanes.Ints.SHIFT_RIGHT.invokeExact(even, 16));
         highs =
             (Object)
-                IntLanes.ADD.invokeExact(highs, (Object) IntLanes.SHIFT_RIGHT.invokeExact(odd, 16));
+                Lanes.Ints.ADD.invokeExact(
+                    highs, (Object) Lanes.Ints.SHIFT_RIGHT.invokeExact(odd, 16));
       }
-      int high = (int) IntLanes.SUM.invokeExact(highs);
-      return (int) IntLanes.SUM.invokeExact(wholes) - (high << 16) + high;
+      int high = (int) Lanes.Ints.SUM.invokeExact(highs);
+      return (int) Lanes.Ints.SUM.invokeExact(wholes) - (high << 16) + high;
     } catch (Throwable e) {
       throw Lanes.unchecked(e);
     }
@@ -193,15 +199,16 @@ final class SimdCodeKernels {
 
   static void widen(int[] words, int first, int count, int shift, float[] out, int at) {
     try {
-      Object mask = (Object) IntLanes.BROADCAST.invokeExact(0xFF);
+      Object mask = (Object) Lanes.Ints.BROADCAST.invokeExact(0xFF);
       for (int i = 0; i < count; i += Lanes.Floats.COUNT) {
         Object shifted =
             (Object)
-                IntLanes.SHIFT_RIGHT.invokeExact(
-                    (Object) IntLanes.LOAD.invokeExact((Object) words, first + i), shift);
+                Lanes.Ints.SHIFT_RIGHT.invokeExact(
+                    (Object) Lanes.Ints.LOAD.invokeExact((Object) words, first + i), shift);
         Object values =
             (Object)
-                IntLanes.TO_FLOATS.invokeExact((Object) IntLanes.AND.invokeExact(shifted, mask));
+                Lanes.Ints.TO_FLOATS.invokeExact(
+                    (Object) Lanes.Ints.AND.invokeExact(shifted, mask));
         Lanes.Floats.STORE.invokeExact(values, (Object) out, at + i);
       }
     } catch (Throwable e) {

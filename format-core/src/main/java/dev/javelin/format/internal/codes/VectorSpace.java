@@ -77,7 +77,7 @@ public record VectorSpace(Metric metric, Kind element, int dimension) implements
   }
 
   /** The nearest value that a model of this element type can store. */
-  float storable(float value) {
+  public float storable(float value) {
     return element == Kind.FLOAT16
         ? Float16.toFloat(Float16.toFloat16(Math.max(-LARGEST_HALF, Math.min(LARGEST_HALF, value))))
         : value;

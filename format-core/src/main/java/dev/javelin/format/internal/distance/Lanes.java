@@ -1,5 +1,9 @@
 package dev.javelin.format.internal.distance;
 
+import static dev.javelin.format.internal.distance.VectorApi.method;
+import static dev.javelin.format.internal.distance.VectorApi.operator;
+import static dev.javelin.format.internal.distance.VectorApi.type;
+
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 
@@ -45,7 +49,6 @@ public final class Lanes {
     public static final MethodHandle BROADCAST;
     public static final MethodHandle ADD;
     public static final MethodHandle SUB;
-    public static final MethodHandle MUL;
     public static final MethodHandle FMA;
     public static final MethodHandle SUM;
     public static final MethodHandle LESS;
@@ -57,36 +60,85 @@ public final class Lanes {
         Class<?> species = type("VectorSpecies");
         Object preferred = type("FloatVector").getField("SPECIES_PREFERRED").get(null);
         COUNT = (int) species.getMethod("length").invoke(preferred);
-        ZERO = method("zero", species).bindTo(preferred);
-        LOAD = method("fromArray", species, float[].class, int.class).bindTo(preferred);
-        STORE = method("intoArray", float[].class, int.class);
-        BROADCAST = method("broadcast", species, float.class).bindTo(preferred);
-        ADD = method("add", vector);
-        SUB = method("sub", vector);
-        MUL = method("mul", vector);
-        FMA = method("fma", vector, vector);
-        LESS = method("lt", vector);
-        BLEND = method("blend", vector, type("VectorMask"));
-        Object addition = type("VectorOperators").getField("ADD").get(null);
+        ZERO = method("FloatVector", "zero", species).bindTo(preferred);
+        LOAD =
+            method("FloatVector", "fromArray", species, float[].class, int.class).bindTo(preferred);
+        STORE = method("FloatVector", "intoArray", float[].class, int.class);
+        BROADCAST = method("FloatVector", "broadcast", species, float.class).bindTo(preferred);
+        ADD = method("FloatVector", "add", vector);
+        SUB = method("FloatVector", "sub", vector);
+        FMA = method("FloatVector", "fma", vector, vector);
+        LESS = method("FloatVector", "lt", vector);
+        BLEND = method("FloatVector", "blend", vector, type("VectorMask"));
         SUM =
             MethodHandles.insertArguments(
-                method("reduceLanes", type("VectorOperators$Associative")), 1, addition);
+                method("FloatVector", "reduceLanes", type("VectorOperators$Associative")),
+                1,
+                operator("ADD"));
       } catch (ReflectiveOperationException e) {
         throw new LinkageError("The Vector API is not as expected.", e);
       }
     }
 
     private Floats() {}
+  }
 
-    private static MethodHandle method(String name, Class<?>... parameters)
-        throws ReflectiveOperationException {
-      MethodHandle method =
-          MethodHandles.lookup().unreflect(type("FloatVector").getMethod(name, parameters));
-      return method.asType(method.type().erase());
+  /** {@code IntVector} in the shape of {@link Floats}, with references typed as objects. */
+  public static final class Ints {
+    public static final MethodHandle LOAD;
+    public static final MethodHandle BROADCAST;
+    public static final MethodHandle ADD;
+    public static final MethodHandle AND;
+    public static final MethodHandle SHIFT_RIGHT;
+    public static final MethodHandle SUM;
+    public static final MethodHandle TO_FLOATS;
+
+    /** Multiplies the 16-bit halves of two vectors' lanes, each with its like. */
+    public static final MethodHandle MUL_HALVES;
+
+    static {
+      try {
+        Class<?> vector = type("Vector");
+        Class<?> species = type("VectorSpecies");
+        Object floats = type("FloatVector").getField("SPECIES_PREFERRED").get(null);
+        Object ints = species.getMethod("withLanes", Class.class).invoke(floats, int.class);
+        LOAD = method("IntVector", "fromArray", species, int[].class, int.class).bindTo(ints);
+        BROADCAST = method("IntVector", "broadcast", species, int.class).bindTo(ints);
+        ADD = method("IntVector", "add", vector);
+        AND = method("IntVector", "and", vector);
+        SHIFT_RIGHT =
+            MethodHandles.insertArguments(
+                method("IntVector", "lanewise", type("VectorOperators$Binary"), int.class),
+                1,
+                operator("LSHR"));
+        SUM =
+            MethodHandles.insertArguments(
+                method("IntVector", "reduceLanes", type("VectorOperators$Associative")),
+                1,
+                operator("ADD"));
+        TO_FLOATS =
+            MethodHandles.insertArguments(
+                method(
+                    "Vector",
+                    "convertShape",
+                    type("VectorOperators$Conversion"),
+                    species,
+                    int.class),
+                1,
+                operator("I2F"),
+                floats,
+                0);
+        MethodHandle halves = method("Vector", "reinterpretAsShorts");
+        MUL_HALVES =
+            MethodHandles.filterReturnValue(
+                MethodHandles.filterArguments(
+                    method("ShortVector", "mul", vector), 0, halves, halves),
+                method("Vector", "reinterpretAsInts"));
+      } catch (ReflectiveOperationException e) {
+        throw new LinkageError("The Vector API is not as expected.", e);
+      }
     }
 
-    private static Class<?> type(String name) throws ClassNotFoundException {
-      return Class.forName("jdk.incubator.vector." + name);
-    }
+    private Ints() {}
   }
 }

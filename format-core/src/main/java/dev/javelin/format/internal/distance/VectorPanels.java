@@ -36,26 +36,26 @@ public abstract sealed class VectorPanels permits SimdPanels, PlainPanels {
   public abstract void dots(float[] rows, int firstRow, int rowCount, float[] out);
 
   /**
-   * Finds for each row the packed vector with the least {@code bias[j] - 2 * dot}, or 0 if none is
-   * below infinity. With {@link #squaredNorms} as the bias, that is the nearest.
+   * Finds for each row the nearest packed vector, which has the least {@code squaredNorm - 2 *
+   * dot}, or 0 if none is below infinity.
    *
    * @param indices gets the vectors' numbers, from 0 on
    * @param values gets their values
    */
-  public final void nearest(
-      float[] rows, int firstRow, int rowCount, float[] bias, int[] indices, float[] values) {
+  public final void nearest(float[] rows, int rowCount, int[] indices, float[] values) {
     float[] dots = new float[Math.min(rowCount, BLOCK_ROWS) * stride];
     int width = Lanes.AVAILABLE ? Lanes.Floats.COUNT : 0;
     int whole = squaredNorms.length & -width;
     float[] lanes = new float[2 * width];
     for (int from = 0; from < rowCount; from += BLOCK_ROWS) {
       int block = Math.min(BLOCK_ROWS, rowCount - from);
-      dots(rows, firstRow + from, block, dots);
+      dots(rows, from, block, dots);
       for (int row = 0; row < block; row++) {
-        int best = whole == 0 ? 0 : SimdKernels.least(bias, dots, row * stride, whole, lanes);
+        int best =
+            whole == 0 ? 0 : SimdKernels.least(squaredNorms, dots, row * stride, whole, lanes);
         float least = whole == 0 ? Float.POSITIVE_INFINITY : lanes[0];
         for (int j = whole; j < squaredNorms.length; j++) {
-          float value = bias[j] - 2 * dots[row * stride + j];
+          float value = squaredNorms[j] - 2 * dots[row * stride + j];
           if (value < least) {
             least = value;
             best = j;

@@ -71,7 +71,7 @@ public final class Points {
       }
       return plain;
     }
-    double value = Double.longBitsToDouble(rank ^ ((rank >> 63) >>> 1));
+    double value = Keys.floatOf(rank);
     for (double each : value == 0 ? new double[] {0.0, -0.0} : new double[] {value}) {
       out.appendLong(
           kind == Kind.FLOAT64

@@ -95,6 +95,11 @@ public sealed interface Predicate extends Serializable {
     public Predicate not() {
       return new HasItem(fieldId, itemType, items, !negated);
     }
+
+    /** The test of a single item, whether or not this is negated. */
+    public InSet itemTest() {
+      return new InSet(fieldId, itemType, items, Truth.UNKNOWN);
+    }
   }
 
   /** AND of the parts if {@code all}, and otherwise OR. */

@@ -127,7 +127,7 @@ interface ValueTest {
     private boolean[] hits = {};
 
     OfItems(HasItem has) {
-      itemTest = of(new InSet(has.fieldId(), has.itemType(), has.items(), Truth.UNKNOWN));
+      itemTest = of(has.itemTest());
       negated = has.negated();
     }
 

@@ -67,7 +67,7 @@ final class BTreeIndex implements EntryIndex {
 
   @Override
   public boolean inheritsNulls() {
-    return Boolean.parseBoolean(lookup.metadata(Segment.INHERITS_NULLS));
+    return Segment.isOurs(lookup);
   }
 
   @Override

@@ -44,7 +44,7 @@ final class BitmapIndex implements EntryIndex {
 
   @Override
   public boolean inheritsNulls() {
-    return Boolean.parseBoolean(file.metadata(Segment.INHERITS_NULLS));
+    return Segment.isOurs(file);
   }
 
   @Override
@@ -79,8 +79,7 @@ final class BitmapIndex implements EntryIndex {
     long size = 0;
     while (source.next()) {
       for (int key = 0; key < source.batch().rowCount(); key++) {
-        RowSet ids = new RowSet();
-        ids.addStored((BinaryColumn) source.batch().column(0), key);
+        RowSet ids = RowSet.ofStored((BinaryColumn) source.batch().column(0), key);
         size += Math.max(1, ids.size());
       }
     }
@@ -95,8 +94,7 @@ final class BitmapIndex implements EntryIndex {
     while (source.next()) {
       Column keys = source.batch().column(0);
       for (int key = 0; key < keys.size(); key++) {
-        RowSet ids = new RowSet();
-        ids.addStored((BinaryColumn) source.batch().column(1), key);
+        RowSet ids = RowSet.ofStored((BinaryColumn) source.batch().column(1), key);
         for (PrimitiveIterator.OfLong each = ids.iterator(); each.hasNext(); ) {
           entries.column(0).append(keys, key, 1);
           ((FixedColumn) entries.column(1)).appendLong(each.nextLong());

@@ -52,19 +52,27 @@ final class BitmapWriter implements EntryWriter {
 
   private void endKey() {
     if (key.size() > 0) {
-      file.column(0).append(key, 0, 1);
-      ids.store((BinaryColumn) file.column(1));
-      file.endRow();
+      writeRow(file, key, 0, ids);
       keys++;
       key.clear();
       ids = new RowSet();
     }
   }
 
+  static void writeRow(IndexFileWriter file, Column keys, int row, RowSet ids) {
+    file.column(0).append(keys, row, 1);
+    ids.store((BinaryColumn) file.column(1));
+    file.endRow();
+  }
+
+  static void recordKeys(IndexFileWriter file, long count) {
+    file.putMetadata("lance:index_stats", "{\"num_bitmaps\":" + count + "}");
+  }
+
   @Override
   public Map<String, Long> finish() {
     endKey();
-    file.putMetadata("lance:index_stats", "{\"num_bitmaps\":" + keys + "}");
+    recordKeys(file, keys);
     return Map.of(BitmapIndex.FILE, file.finish());
   }
 

@@ -1,12 +1,14 @@
 package dev.javelin.format.internal.index;
 
 import dev.javelin.format.internal.column.Batch;
+import dev.javelin.format.internal.column.BatchSource;
 import dev.javelin.format.internal.column.FixedColumn;
 import dev.javelin.format.internal.file.FileVersion;
 import dev.javelin.format.internal.schema.LogicalType;
 import dev.javelin.format.internal.task.TaskIo;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.LongUnaryOperator;
 
@@ -38,8 +40,23 @@ record EntryBuilder(EntryKind kind, LogicalType valueType) implements IndexBuild
       }
     }
     sources.addAll(inputs.scanned());
+    SegmentShape shape = new SegmentShape(valueType, version, inheritsNulls);
     return new SegmentJob.Sorted(
-        new SegmentShape(kind::writer, valueType, version, inheritsNulls), sources);
+        EntryIndex.entries(valueType.withoutDictionary()), sources, new SortedWriter(kind, shape));
+  }
+
+  private record SortedWriter(EntryKind kind, SegmentShape shape)
+      implements SegmentJob.Sorted.Writer {
+    @Override
+    public Map<String, Long> write(TaskIo io, String folder, BatchSource entries) {
+      try (EntryWriter out =
+          DictionaryGuard.around(kind.writer(io.store(), folder, shape), shape.valueType())) {
+        while (entries.next()) {
+          out.write(entries.batch());
+        }
+        return out.finish();
+      }
+    }
   }
 
   private record KeptEntries(EntryKind kind, KeptRows old) implements EntrySource {

@@ -2,7 +2,6 @@ package dev.javelin.format.internal.index;
 
 import dev.javelin.format.internal.column.Batch;
 import dev.javelin.format.internal.sort.KeyOrder;
-import dev.javelin.format.storage.ObjectStore;
 import java.util.Map;
 
 /** Writes entries that come in {@link KeyOrder}. Closing it discards unfinished files. */
@@ -15,10 +14,4 @@ public interface EntryWriter extends AutoCloseable {
 
   @Override
   void close();
-
-  /** A writer of the files of a segment, into a new folder. */
-  static EntryWriter ofSegment(ObjectStore store, String folder, SegmentShape shape) {
-    EntryWriter files = shape.writers().open(store, folder, shape);
-    return DictionaryGuard.around(files, shape.valueType());
-  }
 }

@@ -1,6 +1,7 @@
 package dev.javelin.format.internal.index;
 
 import dev.javelin.format.internal.file.FileVersion;
+import dev.javelin.format.internal.manifest.IndexMetadata;
 import dev.javelin.format.internal.sort.Sort;
 import dev.javelin.format.internal.task.Shared;
 import dev.javelin.format.internal.task.Task;
@@ -17,7 +18,11 @@ public interface IndexBuilder {
    * @param message a serialized message of that type
    */
   @SuppressWarnings("ArrayRecordComponent")
-  record Details(String typeUrl, byte[] message, int formatVersion) {}
+  record Details(String typeUrl, byte[] message, int formatVersion) {
+    public static Details of(IndexMetadata index) {
+      return new Details(index.detailsTypeUrl(), index.details(), index.formatVersion());
+    }
+  }
 
   /**
    * What one new segment is made of.

@@ -14,7 +14,6 @@ import dev.javelin.format.internal.schema.Kind;
 import dev.javelin.format.internal.schema.LogicalType;
 import dev.javelin.format.internal.schema.Schema;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -50,10 +49,6 @@ public final class IndexFile implements AutoCloseable {
 
   public int columnCount() {
     return file.columnCount();
-  }
-
-  public Set<String> metadataKeys() {
-    return file.metadata().keySet();
   }
 
   public @Nullable String metadata(String key) {

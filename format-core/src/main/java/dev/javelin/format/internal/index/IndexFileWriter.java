@@ -22,12 +22,11 @@ public final class IndexFileWriter implements AutoCloseable {
   private static final long BATCH_BYTES = 1 << 20;
 
   private final FileWriter file;
-  private final Batch pending;
-  private long pendingBytes;
+  private final PendingRows pending;
 
   public IndexFileWriter(ObjectStore store, String path, FileVersion version, Field... columns) {
     Schema schema = Schema.of(columns).withIdsFrom(0);
-    pending = new Batch(schema);
+    pending = new PendingRows(schema, BATCH_ROWS, BATCH_BYTES, this::write);
     file = new FileWriter(store, path, schema, version, LIMITS);
   }
 
@@ -41,11 +40,7 @@ public final class IndexFileWriter implements AutoCloseable {
 
   /** Counts a row that every column has been given. */
   public void endRow() {
-    pendingBytes += pending.byteSize(pending.rowCount(), 1);
-    pending.setRowCount(pending.rowCount() + 1);
-    if (pending.rowCount() == BATCH_ROWS || pendingBytes >= BATCH_BYTES) {
-      flush();
-    }
+    pending.endRow();
   }
 
   /** Writes whole rows; not to be mixed with {@link #endRow}. */
@@ -64,14 +59,8 @@ public final class IndexFileWriter implements AutoCloseable {
 
   /** Returns the file's size. */
   public long finish() {
-    flush();
+    pending.flush();
     return file.finish();
-  }
-
-  private void flush() {
-    write(pending);
-    pending.clear();
-    pendingBytes = 0;
   }
 
   @Override

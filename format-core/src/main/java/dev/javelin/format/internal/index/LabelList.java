@@ -7,9 +7,7 @@ import dev.javelin.format.internal.column.FixedColumn;
 import dev.javelin.format.internal.column.ListColumn;
 import dev.javelin.format.internal.expr.Keys;
 import dev.javelin.format.internal.expr.Predicate.HasItem;
-import dev.javelin.format.internal.expr.Predicate.InSet;
 import dev.javelin.format.internal.expr.Predicate.Leaf;
-import dev.javelin.format.internal.expr.Truth;
 import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.Kind;
 import dev.javelin.format.internal.schema.LogicalType;
@@ -87,8 +85,7 @@ record LabelList() implements PostingKind {
   @Override
   public @Nullable RowSet search(IndexFile file, Segment segment, Leaf test, long budget) {
     if (test instanceof HasItem has) {
-      InSet items = new InSet(has.fieldId(), has.itemType(), has.items(), Truth.UNKNOWN);
-      return new BitmapIndex(file, keys(segment.field()).type()).search(items, budget);
+      return new BitmapIndex(file, keys(segment.field()).type()).search(has.itemTest(), budget);
     }
     return Segment.isOurs(file) ? nullLists(file) : null;
   }
@@ -108,8 +105,7 @@ record LabelList() implements PostingKind {
     IndexFile.Cursor labels = file.scan(file.column(keys(indexed)), file.column(sets()));
     while (labels.next()) {
       for (int row = 0; row < labels.batch().rowCount(); row++) {
-        RowSet ids = new RowSet();
-        ids.addStored((BinaryColumn) labels.batch().column(1), row);
+        RowSet ids = RowSet.ofStored((BinaryColumn) labels.batch().column(1), row);
         sink.add(labels.batch().column(0), row, ids);
       }
     }
@@ -129,16 +125,14 @@ record LabelList() implements PostingKind {
 
       @Override
       public void add(Column keys, int row, RowSet ids) {
-        file.column(0).append(keys, row, 1);
-        ids.store((BinaryColumn) file.column(1));
-        file.endRow();
+        BitmapWriter.writeRow(file, keys, row, ids);
         labels++;
       }
 
       @Override
       public void finish() {
         file.putMetadata(NULL_LISTS, file.addBuffer(nullLists.get(0)));
-        file.putMetadata("lance:index_stats", "{\"num_bitmaps\":" + labels + "}");
+        BitmapWriter.recordKeys(file, labels);
       }
     };
   }

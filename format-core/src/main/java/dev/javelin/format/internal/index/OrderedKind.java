@@ -23,8 +23,7 @@ public interface OrderedKind extends IndexKind {
 
   @Override
   default boolean reads(IndexMetadata index) {
-    return index.formatVersion() == FORMAT_VERSION
-        && index.proto().getUnknownFields().getSerializedSize() == 0;
+    return index.formatVersion() == FORMAT_VERSION && !index.hasUnknownFields();
   }
 
   @Override

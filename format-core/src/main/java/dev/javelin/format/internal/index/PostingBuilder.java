@@ -32,8 +32,6 @@ record PostingBuilder(PostingKind kind, Field indexed, Predicate<Segment> mergea
     implements IndexBuilder {
   static final long INVERTER_BYTES = 16 << 20;
 
-  private static final int BATCH_BYTES = 256 << 10;
-
   @Override
   public Details details() {
     return kind.details();
@@ -57,18 +55,9 @@ record PostingBuilder(PostingKind kind, Field indexed, Predicate<Segment> mergea
     return new SegmentJob.Sorted(shape.sorted(), sources, shape::write);
   }
 
-  /** Gathers sets into batches for the sort. The null rows go under a null key, with a flag. */
-  private static final class Parts implements PostingKind.Sink {
-    private final Batch parts;
-    private final Consumer<Batch> action;
-    private final Function<RowSet, RowSet> change;
-    private long bytes;
-
-    Parts(Schema schema, Consumer<Batch> action, Function<RowSet, RowSet> change) {
-      parts = new Batch(schema);
-      this.action = action;
-      this.change = change;
-    }
+  /** Turns sets into rows for the sort. The null rows go under a null key, with a flag. */
+  private record Parts(PendingRows parts, Function<RowSet, RowSet> change)
+      implements PostingKind.Sink {
 
     @Override
     public void add(Column keys, int row, RowSet ids) {
@@ -88,17 +77,7 @@ record PostingBuilder(PostingKind kind, Field indexed, Predicate<Segment> mergea
     private void endRow(RowSet ids, boolean ofNullRows) {
       ids.store((BinaryColumn) parts.column(1));
       ((FixedColumn) parts.column(2)).appendLong(ofNullRows ? 1 : 0);
-      bytes += parts.byteSize(parts.rowCount(), 1);
-      parts.setRowCount(parts.rowCount() + 1);
-      if (bytes >= BATCH_BYTES) {
-        flush();
-      }
-    }
-
-    void flush() {
-      action.accept(parts);
-      parts.clear();
-      bytes = 0;
+      parts.endRow();
     }
   }
 
@@ -114,16 +93,16 @@ record PostingBuilder(PostingKind kind, Field indexed, Predicate<Segment> mergea
     }
 
     void scan(EntrySource rows, TaskIo io, Consumer<Batch> action) {
-      Parts parts = new Parts(sorted(), action, ids -> ids);
-      kind.invert(rows, kind.inverter(indexed, false), io, parts);
+      PendingRows parts = PendingRows.forSort(sorted(), action);
+      kind.invert(rows, kind.inverter(indexed, false), io, new Parts(parts, ids -> ids));
       parts.flush();
     }
 
     void copy(KeptRows old, TaskIo io, Consumer<Batch> action) {
       LongUnaryOperator newId = old.newIds(io);
-      Parts parts = new Parts(sorted(), action, ids -> ids.map(newId));
+      PendingRows parts = PendingRows.forSort(sorted(), action);
       try (IndexFile file = old.segment().file(io, kind.fileName())) {
-        kind.read(file, indexed, parts);
+        kind.read(file, indexed, new Parts(parts, ids -> ids.map(newId)));
       }
       parts.flush();
     }

@@ -101,8 +101,7 @@ interface PostingKind extends IndexKind {
 
   @Override
   default boolean reads(IndexMetadata index) {
-    return holdsRowIds(index.formatVersion())
-        && index.proto().getUnknownFields().getSerializedSize() == 0;
+    return holdsRowIds(index.formatVersion()) && !index.hasUnknownFields();
   }
 
   @Override

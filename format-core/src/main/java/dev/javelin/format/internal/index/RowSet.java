@@ -50,17 +50,16 @@ public final class RowSet implements Serializable {
     return groups.size() > before ? NEW_GROUP_BYTES : Character.BYTES;
   }
 
-  void addAll(RowSet other) {
+  public void addAll(RowSet other) {
     other.groups.forEach((high, rows) -> group(high).or(rows));
   }
 
   void removeAll(RowSet other) {
-    groups.forEach(
-        (high, rows) -> rows.andNot(other.groups.getOrDefault(high, new RoaringBitmap())));
+    groups.forEach((high, rows) -> rows.andNot(other.rowsOf(high)));
   }
 
   void retainAll(RowSet other) {
-    groups.forEach((high, rows) -> rows.and(other.groups.getOrDefault(high, new RoaringBitmap())));
+    groups.forEach((high, rows) -> rows.and(other.rowsOf(high)));
   }
 
   /** What its members become, but for those that are {@link RowMoves#GONE}. */
@@ -84,8 +83,18 @@ public final class RowSet implements Serializable {
     return groups.values().stream().mapToLong(RoaringBitmap::getLongCardinality).sum();
   }
 
+  /** Of a set of addresses, one fragment's rows. Nobody changes the bitmap. */
+  public RoaringBitmap rowsOf(int fragmentId) {
+    return groups.getOrDefault(fragmentId, new RoaringBitmap());
+  }
+
+  /** Shrinks it for a journey to another process. */
+  public void runOptimize() {
+    groups.values().forEach(RoaringBitmap::runOptimize);
+  }
+
   /** The live bitmap of the members with these high bits: of addresses, one fragment's rows. */
-  RoaringBitmap group(int high) {
+  public RoaringBitmap group(int high) {
     if (recent == null || high != recentHigh) {
       recent = groups.computeIfAbsent(high, unused -> new RoaringBitmap());
       recentHigh = high;
@@ -117,6 +126,12 @@ public final class RowSet implements Serializable {
         return high | Integer.toUnsignedLong(lows.next());
       }
     };
+  }
+
+  static RowSet ofStored(BinaryColumn stored, int row) {
+    RowSet ids = new RowSet();
+    ids.addStored(stored, row);
+    return ids;
   }
 
   /** Adds the members of a stored set. */

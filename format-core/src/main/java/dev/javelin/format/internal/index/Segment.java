@@ -118,9 +118,11 @@ public record Segment(
 
   /** Whether it is readable, and its files can be opened as the store holds them. */
   public boolean opens(TaskIo io) {
-    if (!isReadable()) {
-      return false;
-    }
+    return isReadable() && filesOpen(io);
+  }
+
+  /** Whether its kind can open the files as the store holds them, even if it cannot search them. */
+  public boolean filesOpen(TaskIo io) {
     try {
       open(io.uncached()).close();
       return true;

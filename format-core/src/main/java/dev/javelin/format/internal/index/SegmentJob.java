@@ -42,20 +42,5 @@ public sealed interface SegmentJob {
       /** Writes into a new folder, and returns the files' sizes by name. */
       Map<String, Long> write(TaskIo io, String folder, BatchSource sorted);
     }
-
-    /** Sorts entries by value, for the shape's writer. */
-    public Sorted(SegmentShape shape, List<EntrySource> sources) {
-      this(
-          EntryIndex.entries(shape.valueType().withoutDictionary()),
-          sources,
-          (io, folder, entries) -> {
-            try (EntryWriter out = EntryWriter.ofSegment(io.store(), folder, shape)) {
-              while (entries.next()) {
-                out.write(entries.batch());
-              }
-              return out.finish();
-            }
-          });
-    }
   }
 }

@@ -2,7 +2,6 @@ package dev.javelin.format.internal.index;
 
 import dev.javelin.format.internal.file.FileVersion;
 import dev.javelin.format.internal.schema.LogicalType;
-import dev.javelin.format.storage.ObjectStore;
 import java.io.Serializable;
 
 /**
@@ -10,12 +9,5 @@ import java.io.Serializable;
  *
  * @param inheritsNulls see {@link EntryIndex#inheritsNulls}
  */
-public record SegmentShape(
-    Writers writers, LogicalType valueType, FileVersion version, boolean inheritsNulls)
-    implements Serializable {
-  /** Opens a kind's files in a new folder. */
-  @FunctionalInterface
-  public interface Writers extends Serializable {
-    EntryWriter open(ObjectStore store, String folder, SegmentShape shape);
-  }
-}
+public record SegmentShape(LogicalType valueType, FileVersion version, boolean inheritsNulls)
+    implements Serializable {}

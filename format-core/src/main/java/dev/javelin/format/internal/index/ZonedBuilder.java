@@ -32,8 +32,6 @@ record ZonedBuilder(
   /** The sort's rows start with a zone's address and how many rows it was built from. */
   private static final int LEADING_COLUMNS = 2;
 
-  private static final int BATCH_BYTES = 256 << 10;
-
   @Override
   public Details details() {
     return details(false);
@@ -63,16 +61,8 @@ record ZonedBuilder(
     return jobs;
   }
 
-  /** Gathers zones into batches for the sort. */
-  static final class Output {
-    private final Batch zones;
-    private final Consumer<Batch> action;
-    private long bytes;
-
-    private Output(Schema schema, Consumer<Batch> action) {
-      zones = new Batch(schema);
-      this.action = action;
-    }
+  /** Turns zones into rows for the sort. */
+  record Output(PendingRows zones) {
 
     /** The kind's own columns. */
     List<Column> summary() {
@@ -85,11 +75,7 @@ record ZonedBuilder(
       append(placeColumn(), RowAddress.fragmentId(address));
       append(placeColumn() + 1, RowAddress.row(address));
       append(placeColumn() + 2, length);
-      bytes += zones.byteSize(zones.rowCount(), 1);
-      zones.setRowCount(zones.rowCount() + 1);
-      if (bytes >= BATCH_BYTES) {
-        flush();
-      }
+      zones.endRow();
     }
 
     private int placeColumn() {
@@ -98,12 +84,6 @@ record ZonedBuilder(
 
     private void append(int column, long value) {
       ((FixedColumn) zones.column(column)).appendLong(value);
-    }
-
-    private void flush() {
-      action.accept(zones);
-      zones.clear();
-      bytes = 0;
     }
   }
 
@@ -165,19 +145,19 @@ record ZonedBuilder(
     }
 
     void sumUp(EntrySource rows, TaskIo io, Consumer<Batch> action) {
-      Output out = new Output(sorted(), action);
+      Output out = new Output(PendingRows.forSort(sorted(), action));
       Cutter cutter = new Cutter(kind.summary(type, Options.of(settings)), out);
       rows.forEachBatch(io, cutter::add);
       cutter.endZone();
-      out.flush();
+      out.zones().flush();
     }
 
     void copy(KeptRows old, TaskIo io, Consumer<Batch> action) {
-      Output out = new Output(sorted(), action);
+      Output out = new Output(PendingRows.forSort(sorted(), action));
       try (ZonedReader zones = new ZonedReader(kind, old.segment(), io)) {
         zones.copy(old.fragments(), out);
       }
-      out.flush();
+      out.zones().flush();
     }
 
     Map<String, Long> write(TaskIo io, String folder, BatchSource sorted) {

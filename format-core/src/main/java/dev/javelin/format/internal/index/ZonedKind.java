@@ -86,7 +86,7 @@ interface ZonedKind extends OrderedKind {
   @Override
   default boolean reads(IndexMetadata index) {
     return (index.formatVersion() == FORMAT_VERSION || index.formatVersion() == HIDDEN_VERSION)
-        && index.proto().getUnknownFields().getSerializedSize() == 0;
+        && !index.hasUnknownFields();
   }
 
   @Override

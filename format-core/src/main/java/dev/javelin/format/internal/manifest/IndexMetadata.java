@@ -128,6 +128,11 @@ public final class IndexMetadata implements Serializable {
     return proto.getFormatVersion();
   }
 
+  /** Whether a later release of Lance has described it in ways that we do not know. */
+  public boolean hasUnknownFields() {
+    return proto().getUnknownFields().getSerializedSize() > 0;
+  }
+
   /** The size of each of the segment's files by name; empty if its writer did not record them. */
   public Map<String, Long> fileSizes() {
     Map<String, Long> known = fileSizes;

@@ -49,7 +49,7 @@ final class Router {
     }
   }
 
-  static int[] filled(IvfSegment segment) {
+  private static int[] filled(IvfSegment segment) {
     return IntStream.range(0, segment.model().partitions())
         .filter(p -> segment.rows(p) > 0)
         .toArray();

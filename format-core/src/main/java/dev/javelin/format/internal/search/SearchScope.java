@@ -1,6 +1,7 @@
 package dev.javelin.format.internal.search;
 
 import dev.javelin.format.internal.expr.Predicates;
+import dev.javelin.format.internal.index.RowSet;
 import dev.javelin.format.internal.index.Segment;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.manifest.TableLog;
@@ -13,9 +14,7 @@ import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.format.internal.task.TaskIo;
 import dev.javelin.format.internal.task.TaskRunner;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -31,7 +30,7 @@ public final class SearchScope {
   private final Manifest manifest;
   private final ScanSpec rows;
   private final TaskRunner runner;
-  private final @Nullable Map<Integer, RoaringBitmap> matched;
+  private final @Nullable RowSet matched;
   private final long shardBytes;
 
   /**
@@ -48,7 +47,7 @@ public final class SearchScope {
       Manifest manifest,
       ScanSpec rows,
       TaskRunner runner,
-      @Nullable Map<Integer, RoaringBitmap> matched,
+      @Nullable RowSet matched,
       long shardBytes) {
     this.log = log;
     this.manifest = manifest;
@@ -58,8 +57,8 @@ public final class SearchScope {
     this.shardBytes = shardBytes;
   }
 
-  /** Only these rows, by fragment id: those that an engine's own filter matched. */
-  public SearchScope matching(Map<Integer, RoaringBitmap> only) {
+  /** Only the rows at these addresses: those that an engine's own filter matched. */
+  public SearchScope matching(RowSet only) {
     return new SearchScope(log, manifest, rows, runner, only, shardBytes);
   }
 
@@ -141,10 +140,8 @@ public final class SearchScope {
       return pieces;
     }
     List<MatchedRows> tasks = split(addresses(), pieces).stream().map(MatchedRows::new).toList();
-    Map<Integer, RoaringBitmap> passed = new HashMap<>();
-    for (Map<Integer, RoaringBitmap> some : runner.run(io(), "Filter a search", tasks)) {
-      some.forEach((id, more) -> passed.computeIfAbsent(id, key -> new RoaringBitmap()).or(more));
-    }
+    RowSet passed = new RowSet();
+    runner.run(io(), "Filter a search", tasks).forEach(passed::addAll);
     return narrow(pieces, passed);
   }
 
@@ -169,12 +166,12 @@ public final class SearchScope {
     return shardBytes > 0 ? shardBytes : MAX_SHARD_BYTES;
   }
 
-  /** The pieces' rows that are among these, by fragment id. */
-  static List<FragmentRows> narrow(List<FragmentRows> pieces, Map<Integer, RoaringBitmap> only) {
+  /** The pieces' rows that are among these addresses. */
+  static List<FragmentRows> narrow(List<FragmentRows> pieces, RowSet only) {
     List<FragmentRows> narrowed = new ArrayList<>();
     for (FragmentRows piece : pieces) {
-      RoaringBitmap some = only.get(piece.fragment().id());
-      if (some != null && RoaringBitmap.intersects(some, piece.rows())) {
+      RoaringBitmap some = only.rowsOf(piece.fragment().id());
+      if (RoaringBitmap.intersects(some, piece.rows())) {
         narrowed.add(new FragmentRows(piece.fragment(), RoaringBitmap.and(some, piece.rows())));
       }
     }

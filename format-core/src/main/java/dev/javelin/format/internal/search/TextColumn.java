@@ -1,5 +1,6 @@
 package dev.javelin.format.internal.search;
 
+import com.google.common.collect.Lists;
 import dev.javelin.format.error.SchemaMismatchException;
 import dev.javelin.format.internal.column.Batch;
 import dev.javelin.format.internal.column.BatchSource;
@@ -178,14 +179,11 @@ public record TextColumn(
             .toList();
     // Whole vocabularies are large, so only a few come back at once.
     int together =
-        queries == null ? Math.min(runner.parallelism(), MAX_VOCABULARIES) : tasks.size();
-    for (int from = 0; from < tasks.size(); from += together) {
-      runner
-          .run(
-              log.io(),
-              "Count the words of " + field.name(),
-              tasks.subList(from, Math.min(tasks.size(), from + together)))
-          .forEach(counts::addAll);
+        queries == null
+            ? Math.min(runner.parallelism(), MAX_VOCABULARIES)
+            : Math.max(1, tasks.size());
+    for (List<CountTask> some : Lists.partition(tasks, together)) {
+      runner.run(log.io(), "Count the words of " + field.name(), some).forEach(counts::addAll);
     }
     return counts;
   }

@@ -1,16 +1,14 @@
 package dev.javelin.format.internal.search;
 
+import dev.javelin.format.internal.index.RowSet;
 import dev.javelin.format.internal.index.text.TextIndex;
-import dev.javelin.format.internal.manifest.RowAddress;
 import dev.javelin.format.internal.scan.FragmentRows;
 import dev.javelin.format.internal.scan.ScanTask;
 import dev.javelin.format.internal.task.TaskIo;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.LongUnaryOperator;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -27,7 +25,7 @@ record TextShard(TextIndex.Part part, IndexedRows rows, ScanTask texts) implemen
    */
   ScanTask substitute(List<TextShard> all, TaskIo io) {
     LongUnaryOperator addressOf = rows.open(io);
-    Map<Integer, RoaringBitmap> listed = new HashMap<>();
+    RowSet listed = new RowSet();
     boolean isListed = list(part, addressOf, listed, io);
     boolean passed = false;
     for (TextShard other : isListed ? List.<TextShard>of() : all) {
@@ -38,7 +36,7 @@ record TextShard(TextIndex.Part part, IndexedRows rows, ScanTask texts) implemen
     }
     List<FragmentRows> pieces = new ArrayList<>();
     for (FragmentRows piece : rows.pieces()) {
-      RoaringBitmap some = listed.getOrDefault(piece.fragment().id(), new RoaringBitmap());
+      RoaringBitmap some = listed.rowsOf(piece.fragment().id());
       RoaringBitmap own = isListed ? some : RoaringBitmap.andNot(piece.rows(), some);
       if (!own.isEmpty()) {
         pieces.add(new FragmentRows(piece.fragment(), own));
@@ -52,21 +50,12 @@ record TextShard(TextIndex.Part part, IndexedRows rows, ScanTask texts) implemen
   }
 
   private static boolean list(
-      TextIndex.Part part,
-      LongUnaryOperator addressOf,
-      Map<Integer, RoaringBitmap> rows,
-      TaskIo io) {
+      TextIndex.Part part, LongUnaryOperator addressOf, RowSet rows, TaskIo io) {
     long[] ids = part.storedIds(io);
     if (ids == null) {
       return false;
     }
-    Arrays.stream(ids)
-        .map(addressOf)
-        .filter(address -> address >= 0)
-        .forEach(
-            address ->
-                rows.computeIfAbsent(RowAddress.fragmentId(address), id -> new RoaringBitmap())
-                    .add(RowAddress.row(address)));
+    Arrays.stream(ids).map(addressOf).filter(address -> address >= 0).forEach(rows::add);
     return true;
   }
 }

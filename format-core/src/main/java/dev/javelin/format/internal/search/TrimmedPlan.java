@@ -1,15 +1,13 @@
 package dev.javelin.format.internal.search;
 
-import dev.javelin.format.internal.manifest.RowAddress;
+import dev.javelin.format.internal.index.RowSet;
 import dev.javelin.format.internal.scan.ScanTask;
 import dev.javelin.format.internal.task.TaskIo;
-import java.util.HashMap;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.function.LongPredicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Another plan's winners, without those that fail a filter, and then without the first few.
@@ -77,19 +75,9 @@ record TrimmedPlan(SearchPlan whole, @Nullable ScanTask filter, int offset) impl
   }
 
   private static LongPredicate test(TaskIo io, ScanTask filter, List<Winners> all) {
-    Map<Integer, RoaringBitmap> found = new HashMap<>();
-    for (Winners winners : all) {
-      for (long address : winners.addresses()) {
-        found
-            .computeIfAbsent(RowAddress.fragmentId(address), id -> new RoaringBitmap())
-            .add(RowAddress.row(address));
-      }
-    }
-    Map<Integer, RoaringBitmap> passed =
-        new MatchedRows(filter.withPieces(SearchScope.narrow(filter.pieces(), found))).run(io);
-    return address -> {
-      RoaringBitmap rows = passed.get(RowAddress.fragmentId(address));
-      return rows != null && rows.contains(RowAddress.row(address));
-    };
+    RowSet found = new RowSet();
+    all.forEach(winners -> Arrays.stream(winners.addresses()).forEach(found::add));
+    ScanTask some = filter.withPieces(SearchScope.narrow(filter.pieces(), found));
+    return new MatchedRows(some).run(io)::contains;
   }
 }

@@ -1,8 +1,8 @@
 package dev.javelin.format.internal.task;
 
+import com.google.common.collect.Lists;
 import dev.javelin.format.storage.ObjectStore;
 import java.io.Serializable;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 
@@ -42,10 +42,6 @@ public interface TaskRunner {
   /** Spreads many small items over a few tasks. */
   default <I, T extends Task<?>> List<T> share(List<I> items, Function<List<I>, T> toTask) {
     int size = Math.max(MIN_ITEMS_A_TASK, items.size() / (2 * parallelism()) + 1);
-    List<T> tasks = new ArrayList<>();
-    for (int from = 0; from < items.size(); from += size) {
-      tasks.add(toTask.apply(items.subList(from, Math.min(items.size(), from + size))));
-    }
-    return tasks;
+    return Lists.partition(items, size).stream().map(toTask).toList();
   }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.javelin.format.testing.Soak;
+import java.util.Arrays;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
@@ -63,7 +64,11 @@ class KernelsTest {
       int[] nearest = new int[rowCount];
 
       panels.dots(rows, 2, rowCount, dots);
-      panels.nearest(rows, 2, rowCount, panels.squaredNorms(), nearest, new float[rowCount]);
+      panels.nearest(
+          Arrays.copyOfRange(rows, 2 * panels.dimension(), rows.length),
+          rowCount,
+          nearest,
+          new float[rowCount]);
 
       for (int row = 0; row < rowCount; row++) {
         int at = (row + 2) * dimension;

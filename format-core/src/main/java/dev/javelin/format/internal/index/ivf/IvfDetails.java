@@ -1,6 +1,7 @@
 package dev.javelin.format.internal.index.ivf;
 
 import com.google.protobuf.InvalidProtocolBufferException;
+import dev.javelin.format.internal.codes.Graph;
 import dev.javelin.format.internal.codes.Quantizer;
 import dev.javelin.format.internal.codes.Storage;
 import dev.javelin.format.internal.distance.Metric;
@@ -17,7 +18,6 @@ final class IvfDetails {
   private static final String URL = "/lance.index.pb.VectorIndexDetails";
   private static final int VERSION = 1;
   static final int RABIT_VERSION = 2;
-  private static final int GRAPH_LEVELS = 7;
 
   /** By their stored numbers. */
   private static final List<Metric> METRICS =
@@ -47,7 +47,7 @@ final class IvfDetails {
           .getGraphBuilder()
           .setM(graph.m())
           .setEfConstruction(graph.efConstruction())
-          .setMaxLevel(GRAPH_LEVELS);
+          .setMaxLevel(Graph.LEVELS);
     }
     int version = quantizer.storage() == Storage.RQ ? RABIT_VERSION : VERSION;
     return new IndexBuilder.Details(URL, details.build().toByteArray(), version);

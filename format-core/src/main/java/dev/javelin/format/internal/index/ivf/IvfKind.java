@@ -86,9 +86,7 @@ public record IvfKind() implements IndexKind {
   public IndexBuilder builderLike(Segment segment, TaskIo io) {
     IndexMetadata index = segment.metadata();
     try (IvfSegment files = IvfSegment.open(segment, io.uncached())) {
-      IndexBuilder.Details details =
-          new IndexBuilder.Details(index.detailsTypeUrl(), index.details(), index.formatVersion());
-      return new IvfBuilder.Trained(files.model(), details, io);
+      return new IvfBuilder.Trained(files.model(), IndexBuilder.Details.of(index), io);
     } catch (CorruptDataException | MissingFileException e) {
       Definition known =
           IvfDetails.definition(index.details()).orElseThrow(() -> lostSettings(index, e));

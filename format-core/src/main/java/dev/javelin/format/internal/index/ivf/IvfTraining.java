@@ -1,5 +1,6 @@
 package dev.javelin.format.internal.index.ivf;
 
+import com.google.common.primitives.Floats;
 import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.error.InvalidOptionException;
 import dev.javelin.format.internal.codes.Quantizer;
@@ -7,7 +8,6 @@ import dev.javelin.format.internal.codes.Storage;
 import dev.javelin.format.internal.codes.VectorSpace;
 import dev.javelin.format.internal.index.IndexBuilder;
 import java.io.Serializable;
-import java.nio.FloatBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -48,10 +48,10 @@ final class IvfTraining {
         Arrays.stream(centroids(partitions))
             .map(point -> Points.toVector(space, point))
             .toArray(float[][]::new);
-    FloatBuffer flat = FloatBuffer.allocate(partitions * space.dimension());
-    Arrays.stream(centroids).forEach(flat::put);
     return new IvfModel(
-        quantizer(type, centroids), flat.array(), type.hasGraph() ? settings.graph() : null);
+        quantizer(type, centroids),
+        Floats.concat(centroids),
+        type.hasGraph() ? settings.graph() : null);
   }
 
   private void checkEnough(IvfType type, int partitions) {

@@ -95,7 +95,7 @@ final class Partitioner {
       for (int from = 0; from < visitors[i].length; from += BLOCK_POINTS) {
         int count = Math.min(BLOCK_POINTS, visitors[i].length - from);
         shift(points, visitors[i], from, count, block);
-        group.panels().nearest(block, 0, count, group.panels().squaredNorms(), nearest, values);
+        group.panels().nearest(block, count, nearest, values);
         for (int row = 0; row < count; row++) {
           int point = visitors[i][from + row];
           if (values[row] < least[point]) {

@@ -2,8 +2,6 @@ package dev.javelin.format.internal.index.ivf;
 
 import dev.javelin.format.internal.codes.VectorSpace;
 import dev.javelin.format.internal.distance.Metric;
-import dev.javelin.format.internal.schema.Kind;
-import dev.javelin.format.internal.util.Float16;
 
 /**
  * Vectors as k-means sees them. Under hamming each bit is a value, so that the squared distance
@@ -11,7 +9,6 @@ import dev.javelin.format.internal.util.Float16;
  * otherwise draw nearly all rows.
  */
 final class Points {
-  private static final float LARGEST_HALF = 65504;
 
   private Points() {}
 
@@ -43,11 +40,8 @@ final class Points {
     for (int i = 0; i < point.length; i++) {
       if (areBits(space)) {
         vector[i / Byte.SIZE] += (int) point[i] << (i % Byte.SIZE);
-      } else if (space.element() == Kind.FLOAT16) {
-        float bounded = Math.max(-LARGEST_HALF, Math.min(LARGEST_HALF, point[i]));
-        vector[i] = Float16.toFloat(Float16.toFloat16(bounded));
       } else {
-        vector[i] = point[i];
+        vector[i] = space.storable(point[i]);
       }
     }
     return vector;

@@ -22,7 +22,6 @@ import java.util.zip.CRC32C;
  */
 final class Fst {
   static final int VERSION = 3;
-  static final int HEADER_BYTES = 16;
   static final int LABELS = 256;
   static final int MAX_UNTABLED_EDGES = 32;
   static final int LOW_BITS = 0x3F;

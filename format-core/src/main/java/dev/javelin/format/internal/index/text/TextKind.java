@@ -1,7 +1,5 @@
 package dev.javelin.format.internal.index.text;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.protobuf.InvalidProtocolBufferException;
 import dev.javelin.format.error.CorruptDataException;
 import dev.javelin.format.error.MissingFileException;
 import dev.javelin.format.error.UnsupportedFeatureException;
@@ -16,7 +14,6 @@ import dev.javelin.format.internal.index.SegmentJob;
 import dev.javelin.format.internal.index.SegmentReader;
 import dev.javelin.format.internal.manifest.IndexMetadata;
 import dev.javelin.format.internal.option.Options;
-import dev.javelin.format.internal.proto.TextIndexProto.TextDetails;
 import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.Kind;
 import dev.javelin.format.internal.task.TaskIo;
@@ -34,7 +31,6 @@ import java.util.stream.Stream;
 public record TextKind() implements IndexKind {
   static final String WITH_POSITION = "with_position";
 
-  private static final String TYPE_URL = "/lance.table.InvertedIndexDetails";
   private static final long REMAP_BUFFER_BYTES = 32 << 20;
 
   @Override
@@ -75,25 +71,8 @@ public record TextKind() implements IndexKind {
   public IndexBuilder builder(String type, Field field, Options options) {
     Analysis analysis = Analysis.of(options);
     PostingFormat format = formatOf(options);
-    TextDetails.Builder details =
-        TextDetails.newBuilder()
-            .setTokenizer(analysis.tokenizer().storedName())
-            .setLanguage('"' + analysis.language().storedName() + '"')
-            .setPositions(format.hasPositions())
-            .setLowerCase(analysis.lowerCase())
-            .setStem(analysis.stem())
-            .setRemoveStopWords(analysis.removeStopWords())
-            .setAsciiFolding(analysis.asciiFolding())
-            .setMinNgram(analysis.minNgram())
-            .setMaxNgram(analysis.maxNgram())
-            .setPrefixOnly(analysis.prefixOnly())
-            .setBlockSize(format.blockSize())
-            .setPostingFormat(format.version());
-    if (analysis.maxTokenLength() > 0) {
-      details.setMaxTokenLength(analysis.maxTokenLength());
-    }
     return new TextBuilder(
-        new IndexBuilder.Details(TYPE_URL, details.build().toByteArray(), format.version()),
+        InvertedDetails.of(analysis, format),
         new TextLayout(analysis.toParams(format.hasPositions()), format, false),
         null);
   }
@@ -111,11 +90,7 @@ public record TextKind() implements IndexKind {
 
   @Override
   public IndexBuilder builderLike(Segment segment, TaskIo io) {
-    IndexMetadata old = segment.metadata();
-    return new TextBuilder(
-        new IndexBuilder.Details(old.detailsTypeUrl(), old.details(), old.formatVersion()),
-        layoutOf(segment, io),
-        io);
+    return new TextBuilder(IndexBuilder.Details.of(segment.metadata()), layoutOf(segment, io), io);
   }
 
   @Override
@@ -131,52 +106,13 @@ public record TextKind() implements IndexKind {
     try {
       return TextSegment.read(segment, io).layout();
     } catch (UnsupportedFeatureException | CorruptDataException | MissingFileException e) {
-      return layoutOf(segment.metadata());
+      return InvertedDetails.layoutOf(segment.metadata());
     }
   }
 
   /** A segment with no partitions, and the settings that the manifest has of it. */
   static TextSegment withoutFiles(Segment segment) {
-    return new TextSegment(segment, layoutOf(segment.metadata()), List.of());
-  }
-
-  /** All but a user's own stop words. */
-  private static TextLayout layoutOf(IndexMetadata index) {
-    TextDetails details;
-    try {
-      details = TextDetails.parseFrom(index.details());
-    } catch (InvalidProtocolBufferException e) {
-      throw TextLayout.unknown("unreadable details");
-    }
-    if (!details.hasTokenizer() || details.getGranularity() != 0) {
-      throw TextLayout.unknown("no tokenizer for whole rows");
-    }
-    ObjectNode params =
-        TextLayout.JSON
-            .createObjectNode()
-            .put("lance_tokenizer", "text")
-            .put("base_tokenizer", details.getTokenizer())
-            .put("language", details.getLanguage().replace("\"", ""))
-            .put(WITH_POSITION, details.getPositions())
-            .put(
-                "max_token_length",
-                details.hasMaxTokenLength() ? details.getMaxTokenLength() : null)
-            .put("lower_case", details.getLowerCase())
-            .put("stem", details.getStem())
-            .put("remove_stop_words", details.getRemoveStopWords())
-            .put("ascii_folding", details.getAsciiFolding())
-            .put("min_ngram_length", details.getMinNgram())
-            .put("max_ngram_length", details.getMaxNgram())
-            .put("prefix_only", details.getPrefixOnly());
-    boolean wide = details.getBlockSize() == PostingFormat.WIDE_BLOCK;
-    if (wide) {
-      params.put("block_size", PostingFormat.WIDE_BLOCK);
-    }
-    int version = wide ? PostingFormat.LAST_VERSION : index.formatVersion() < 2 ? 1 : 2;
-    return new TextLayout(
-        params.toString(),
-        new PostingFormat(version, details.getPositions()),
-        index.formatVersion() == 0);
+    return new TextSegment(segment, InvertedDetails.layoutOf(segment.metadata()), List.of());
   }
 
   /** With several, pylance 0.38 searches only the first. */
@@ -189,7 +125,7 @@ public record TextKind() implements IndexKind {
   @Override
   public boolean reads(IndexMetadata index) {
     try {
-      layoutOf(index).analysis();
+      InvertedDetails.layoutOf(index).analysis();
       return holdsRowIds(index.formatVersion());
     } catch (UnsupportedFeatureException | CorruptDataException e) {
       return false;
@@ -222,15 +158,7 @@ public record TextKind() implements IndexKind {
   /** Moving rows needs no analyzer, so any tokenizer and any type of column will do. */
   @Override
   public boolean canRemap(Segment segment, TaskIo io) {
-    if (!segment.holdsRowIds()) {
-      return false;
-    }
-    try {
-      open(segment, io.uncached()).close();
-      return true;
-    } catch (UnsupportedFeatureException | CorruptDataException | MissingFileException e) {
-      return false;
-    }
+    return segment.holdsRowIds() && segment.filesOpen(io);
   }
 
   @Override
