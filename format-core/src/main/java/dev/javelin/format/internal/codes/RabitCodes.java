@@ -121,6 +121,9 @@ final class RabitCodes extends Codes {
     private static final int PLANES = 4;
     private static final int TOP = (1 << PLANES) - 1;
 
+    /** A sum with this has the other term, rounded, in its lowest bits. A cast is much slower. */
+    private static final float ROUNDER = 1 << 23;
+
     /** By word and then by row. */
     private final long[][] words;
 
@@ -172,14 +175,11 @@ final class RabitCodes extends Codes {
           boolean unbroken = rows[from + count - 1] - rows[from] == count - 1;
           for (int word = 0; word < words.length; word++) {
             long[] own = words[word];
-            if (unbroken) {
-              System.arraycopy(own, rows[from], gathered, 0, count);
-            } else {
-              for (int i = 0; i < count; i++) {
-                gathered[i] = own[rows[from + i]];
-              }
+            for (int i = 0; !unbroken && i < count; i++) {
+              gathered[i] = own[rows[from + i]];
             }
-            addSteps(gathered, count, planes, word, steps);
+            addSteps(
+                unbroken ? own : gathered, unbroken ? rows[from] : 0, count, planes, word, steps);
           }
           for (int i = 0; i < count; i++) {
             out[i] = low * ones[rows[from + i]] + step * steps[i] - half;
@@ -189,13 +189,14 @@ final class RabitCodes extends Codes {
     }
 
     /** One word of many rows, so that the query's planes stay in registers. */
-    private static void addSteps(long[] words, int count, long[] planes, int word, int[] steps) {
+    private static void addSteps(
+        long[] words, int first, int count, long[] planes, int word, int[] steps) {
       long plane0 = planes[PLANES * word];
       long plane1 = planes[PLANES * word + 1];
       long plane2 = planes[PLANES * word + 2];
       long plane3 = planes[PLANES * word + 3];
       for (int i = 0; i < count; i++) {
-        long bits = words[i];
+        long bits = words[first + i];
         steps[i] +=
             Long.bitCount(bits & plane0)
                 + 2 * Long.bitCount(bits & plane1)
@@ -210,10 +211,10 @@ final class RabitCodes extends Codes {
       for (int first = 0; first < query.length; first += Byte.SIZE) {
         long eight = 0;
         for (int i = 0; i < Byte.SIZE; i++) {
-          int steps = Math.min(TOP, (int) ((query[first + i] - low) * stepsInOne + 0.5f));
-          sum += steps;
-          eight |= (long) steps << (Byte.SIZE * i);
+          float rounded = (query[first + i] - low) * stepsInOne + ROUNDER;
+          eight |= (long) (Float.floatToRawIntBits(rounded) & TOP) << (Byte.SIZE * i);
         }
+        sum += (int) ((eight * 0x0101010101010101L) >>> 56);
         for (int plane = 0; plane < PLANES; plane++) {
           // The product moves the lowest bit of each byte into the highest byte.
           long bits = (((eight >> plane) & 0x0101010101010101L) * 0x0102040810204080L) >>> 56;

@@ -74,7 +74,12 @@ final class Candidates {
 
   /** Whether the partitions searched may have more rows to offer. */
   boolean isFull() {
-    return estimated.stream().anyMatch(rows -> rows.size() == depth);
+    for (Best rows : estimated) {
+      if (rows.size() == depth) {
+        return true;
+      }
+    }
+    return false;
   }
 
   boolean isDamaged() {
@@ -86,8 +91,11 @@ final class Candidates {
   }
 
   byte[] toBytes() {
-    byte[] bytes =
-        new byte[1 + measured.byteSize() + estimated.stream().mapToInt(Best::byteSize).sum()];
+    int size = 1 + measured.byteSize();
+    for (Best rows : estimated) {
+      size += rows.byteSize();
+    }
+    byte[] bytes = new byte[size];
     ByteBuffer out = LittleEndian.wrap(bytes, 0, bytes.length).put((byte) (damaged ? 1 : 0));
     measured.writeTo(out);
     estimated.forEach(rows -> rows.writeTo(out));

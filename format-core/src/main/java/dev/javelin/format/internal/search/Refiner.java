@@ -5,6 +5,7 @@ import dev.javelin.format.internal.column.BatchSource;
 import dev.javelin.format.internal.scan.RowTaker;
 import dev.javelin.format.internal.scan.ScanTask;
 import dev.javelin.format.internal.task.TaskIo;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
@@ -30,7 +31,7 @@ final class Refiner {
       List<QueryVector> queries,
       List<Candidates> found) {
     List<Refined> refined = found.stream().map(Refiner::distinct).toList();
-    long[] rows = sortedOnce(refined.stream().map(Refined::addresses).toList());
+    long[] rows = sortedOnce(refined.stream().map(Refined::addresses).toArray(long[][]::new));
     if (rows.length == 0) {
       return refined;
     }
@@ -77,8 +78,13 @@ final class Refiner {
   }
 
   private static Refined distinct(Candidates found) {
-    List<Best.Ranked> lists = found.estimated().stream().map(Best::sorted).toList();
-    long[] addresses = sortedOnce(lists.stream().map(Best.Ranked::addresses).toList());
+    List<Best.Ranked> lists = new ArrayList<>();
+    long[][] offered = new long[found.estimated().size()][];
+    for (int vector = 0; vector < offered.length; vector++) {
+      lists.add(found.estimated(vector).sorted());
+      offered[vector] = lists.get(vector).addresses();
+    }
+    long[] addresses = sortedOnce(offered);
     int[] marks = new int[addresses.length];
     Arrays.fill(marks, -1);
     boolean full = found.isFull();
@@ -93,8 +99,8 @@ final class Refiner {
     return new Refined(addresses, marks, new double[addresses.length]);
   }
 
-  private static long[] sortedOnce(List<long[]> lists) {
-    long[] all = Longs.concat(lists.toArray(long[][]::new));
+  private static long[] sortedOnce(long[][] lists) {
+    long[] all = Longs.concat(lists);
     Arrays.sort(all);
     int count = 0;
     for (int i = 0; i < all.length; i++) {

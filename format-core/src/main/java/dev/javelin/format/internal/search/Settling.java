@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -190,32 +189,33 @@ final class Settling {
 
   private Effort raise(Pending pending, Refiner.Refined rows, boolean isShort, int judged) {
     Effort effort = pending.effort;
-    boolean canWiden =
-        usable.stream()
-            .anyMatch(each -> pending.effort.probes(tuning, each.filled()) < each.filled());
+    boolean canWiden = false;
+    for (SearchedSegment each : usable) {
+      canWiden |= effort.probes(tuning, each.filled()) < each.filled();
+    }
     if (isShort && (pending.found.isFull() || canWiden)) {
       return pending.found.isFull() ? effort.deeper(tuning) : effort.wider(4);
     }
-    int[] marks = marksOfNearest(rows, judged);
+    double limit = limitOfNearest(rows, judged);
     int allowed = judged / ROWS_A_LATE_ONE;
-    int far = count(marks, Candidates.FAR_PARTITION);
+    int far = count(rows, limit, Candidates.FAR_PARTITION);
     boolean tooFewToJudge = !pending.found.isFull() && rows.addresses().length < judged;
     if (tuning.nprobes() == 0 && canWiden && (far > allowed || tooFewToJudge)) {
       effort = effort.wider(far > judged / FAR_FROM_SETTLED ? 4 : 2);
     }
-    if (count(marks, Candidates.LONG_WALK) > allowed) {
+    if (count(rows, limit, Candidates.LONG_WALK) > allowed) {
       effort = effort.withLongerWalks();
     }
     boolean choosesDepth =
         tuning.refineFactor() == 0 && (!index.isFlat() || search.isMultivector());
-    if (choosesDepth && count(marks, Candidates.POOR_ESTIMATE) > allowed) {
+    if (choosesDepth && count(rows, limit, Candidates.POOR_ESTIMATE) > allowed) {
       effort = effort.deeper(tuning);
     }
     return effort;
   }
 
-  /** Rows that tie with the next one are left out: any of them would do. */
-  private int[] marksOfNearest(Refiner.Refined rows, int judged) {
+  /** The distance of the first row not judged. Nor are those that tie with it: any would do. */
+  private double limitOfNearest(Refiner.Refined rows, int judged) {
     Best nearest = new Best(Ints.saturatedCast(judged + 1L));
     double[] distances = rows.distances();
     for (int i = 0; i < distances.length; i++) {
@@ -223,16 +223,17 @@ final class Settling {
         nearest.offer(distances[i], i);
       }
     }
-    return IntStream.range(0, distances.length)
-        .filter(i -> distances[i] < nearest.bound() && !tuning.isTooNear(distances[i]))
-        .map(i -> rows.marks()[i])
-        .toArray();
+    return nearest.bound();
   }
 
-  private static int count(int[] marks, int mark) {
+  /** How many rows within the limit have a mark. */
+  private int count(Refiner.Refined rows, double limit, int mark) {
     int count = 0;
-    for (int each : marks) {
-      count += (each & mark) == 0 ? 0 : 1;
+    for (int i = 0; i < rows.marks().length; i++) {
+      double distance = rows.distances()[i];
+      if (distance < limit && (rows.marks()[i] & mark) != 0 && !tuning.isTooNear(distance)) {
+        count++;
+      }
     }
     return count;
   }

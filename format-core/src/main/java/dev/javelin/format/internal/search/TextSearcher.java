@@ -39,6 +39,19 @@ final class TextSearcher implements Searcher {
   /** A query as shards get it. */
   private record Weighed(TermQuery query, TermWeights weights) {}
 
+  /** Keeps the best rows, whose costs are their negated scores. */
+  private record Ranking(Best best) implements TextPartition.Hits {
+    @Override
+    public void accept(long address, float score) {
+      best.offer(-score, address);
+    }
+
+    @Override
+    public float threshold() {
+      return (float) -best.bound();
+    }
+  }
+
   private final TextPlan plan;
   private final TaskIo io;
   private final Analyzer analyzer;
@@ -130,19 +143,11 @@ final class TextSearcher implements Searcher {
         Weighed each = queries.get(i);
         Best found = best.get(i);
         if (plan.texts() == null) {
-          partition.best(
-              each.query(),
-              each.weights(),
-              plan.k(),
-              addressOf,
-              (address, score) -> found.offer(-score, address));
+          partition.search(each.query(), each.weights(), addressOf, new Ranking(found));
         } else {
           Best candidates = new Best(Integer.MAX_VALUE);
-          partition.all(
-              each.query().inAnyOrder(),
-              each.weights(),
-              addressOf,
-              (address, score) -> candidates.offer(-score, address));
+          partition.search(
+              each.query().inAnyOrder(), each.weights(), addressOf, new Ranking(candidates));
           confirm(plan.texts(), candidates.sorted().addresses(), each, found);
         }
       }

@@ -8,10 +8,10 @@ import dev.javelin.format.internal.util.LittleEndian;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Collectors;
 
 /**
  * The steps of a {@link VectorPlan}. A scan's probe is the query. That of an index's shard is a
@@ -54,10 +54,7 @@ final class VectorSearcher implements Searcher {
           files -> visits.addAll(new Router(files).route(vectors, query -> count)));
       for (int query = 0; query < queries.size(); query++) {
         Map<Integer, List<Visit>> byShard =
-            visits.isEmpty()
-                ? Map.of(0, List.of())
-                : visits.get(query).stream()
-                    .collect(Collectors.groupingBy(visit -> segment.shardOf(visit.partition())));
+            visits.isEmpty() ? Map.of(0, List.of()) : byShard(segment, visits.get(query));
         for (Map.Entry<Integer, List<Visit>> shard : byShard.entrySet()) {
           probes
               .get(query)
@@ -106,6 +103,16 @@ final class VectorSearcher implements Searcher {
 
   @Override
   public void close() {}
+
+  private static Map<Integer, List<Visit>> byShard(SearchedSegment segment, List<Visit> visits) {
+    Map<Integer, List<Visit>> byShard = new HashMap<>();
+    for (Visit visit : visits) {
+      byShard
+          .computeIfAbsent(segment.shardOf(visit.partition()), s -> new ArrayList<>())
+          .add(visit);
+    }
+    return byShard;
+  }
 
   private static byte[] toProbe(List<Visit> visits, byte[] query) {
     byte[] bytes = new byte[Integer.BYTES * (1 + 2 * visits.size()) + query.length];

@@ -2,15 +2,15 @@ package dev.javelin.format.internal.index.text;
 
 import java.util.Arrays;
 import java.util.Comparator;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the documents with any of some terms, by block-max MaxScore. In each window of documents,
- * the weakest terms that together cannot reach the threshold are only looked up for the documents
- * of the others. A rare term's documents go first: most winners are among them, so the threshold is
- * high from the first window on, and often no window is needed.
+ * Finds the documents with any of some terms, by block-max MaxScore: the weakest terms, which
+ * together cannot reach the threshold, are only looked up for the documents of the others.
  */
 final class AnyTerm {
+  /** Going term by term costs each document a test for every term, which windows do not. */
+  private static final int FEW_TERMS = 6;
+
   private static final int WINDOW = 2048;
 
   private static final Comparator<TermCursor> WEAKEST_FIRST =
@@ -19,34 +19,50 @@ final class AnyTerm {
   private final double[] scores = new double[WINDOW];
   private final long[] found = new long[WINDOW / Long.SIZE];
 
-  /** The term whose documents have been passed on already. */
-  private @Nullable TermCursor done;
-
   void search(TermCursor[] terms, Scored out) {
     Arrays.sort(terms, WEAKEST_FIRST);
     double[] bounds = new double[terms.length + 1];
-    long others = 0;
-    int last = terms.length - 1;
-    for (int i = 0; i < last; i++) {
-      bounds[i + 1] = bounds[i] + terms[i].greatestScore();
-      others += terms[i].size();
-    }
-    done = null;
-    if (last < 1 || (long) terms[last].size() * last > others) {
+    if (terms.length > FEW_TERMS) {
       searchWindows(terms, bounds, out);
       return;
     }
-    TermCursor rare = terms[last];
-    for (int document = rare.document(); document != TermCursor.END; document = rare.next()) {
-      complete(terms, last, bounds, document, rare.score(), out);
+    for (int i = 0; i < terms.length; i++) {
+      bounds[i + 1] = bounds[i] + terms[i].greatestScore();
     }
-    if ((float) bounds[last] >= out.threshold()) {
-      for (TermCursor term : terms) {
-        term.rewind();
+    // Most winners have the strongest term, so the threshold is high before the others come.
+    for (int i = terms.length - 1; i >= 0 && (float) bounds[i + 1] >= out.threshold(); i--) {
+      searchTerm(terms, i, bounds, out);
+    }
+  }
+
+  /** Passes on the documents whose strongest term is this one. */
+  private static void searchTerm(TermCursor[] terms, int lead, double[] bounds, Scored out) {
+    for (TermCursor term : terms) {
+      term.rewind();
+    }
+    TermCursor own = terms[lead];
+    float threshold = out.threshold();
+    while (own.skipRunsBelow(threshold, bounds[lead]) != TermCursor.END) {
+      int document = own.document();
+      double most = own.score();
+      for (int i = 0; i < lead; i++) {
+        most += terms[i].postings.mayHave(document) * terms[i].greatestScore();
       }
-      done = rare;
-      searchWindows(Arrays.copyOf(terms, last), bounds, out);
+      if ((float) most >= threshold && !anyHas(terms, lead + 1, document)) {
+        complete(terms, lead, bounds, document, own.score(), out);
+        threshold = out.threshold();
+      }
+      own.next();
     }
+  }
+
+  private static boolean anyHas(TermCursor[] terms, int first, int document) {
+    for (int i = first; i < terms.length; i++) {
+      if (terms[i].has(document)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private void searchWindows(TermCursor[] terms, double[] bounds, Scored out) {
@@ -98,15 +114,15 @@ final class AnyTerm {
   }
 
   /** Adds the first {@code weak} terms to a document's score, for as long as it can still win. */
-  private void complete(
+  private static void complete(
       TermCursor[] terms, int weak, double[] bounds, int document, double known, Scored out) {
     float threshold = out.threshold();
     double score = known;
     for (int left = weak; left > 0 && (float) (score + bounds[left]) >= threshold; ) {
       TermCursor term = terms[--left];
-      score += term.advance(document) == document ? term.score() : 0;
+      score += term.has(document) ? term.score() : 0;
     }
-    if ((float) score >= threshold && (done == null || done.advance(document) != document)) {
+    if ((float) score >= threshold) {
       out.accept(document, (float) score);
     }
   }

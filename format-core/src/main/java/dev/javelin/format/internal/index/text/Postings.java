@@ -18,8 +18,16 @@ final class Postings {
   @SuppressWarnings("ArrayRecordComponent")
   record Weights(float averageLength, float[] each, float[] ofRuns, float greatest) {}
 
+  /** {@link #occupied} has at least so many bits for each document, and under twice as many. */
+  private static final int BITS_A_DOCUMENT = 16;
+
   final int[] documents;
   final int[] frequencies;
+
+  /** A bit for each range of 2 to the power of {@link #rangeBits} documents. */
+  private final long[] occupied;
+
+  private final int rangeBits;
   private volatile @Nullable Weights weights;
 
   /** Decodes a row of {@code _posting}. Bad bytes give an {@link IndexOutOfBoundsException}. */
@@ -38,12 +46,21 @@ final class Postings {
         readTail(in, from, format);
       }
     }
+    rangeBits = 31 - Integer.numberOfLeadingZeros(all.count() / BITS_A_DOCUMENT / (count + 1) | 1);
+    occupied = new long[(all.count() >> rangeBits) / Long.SIZE + 1];
     int previous = -1;
     for (int i = 0; i < count; i++) {
       Objects.checkFromToIndex(previous + 1, documents[i], all.count() - 1);
       previous = documents[i];
       Objects.checkIndex(frequencies[i] - 1, all.length(previous));
+      occupied[(previous >> rangeBits) / Long.SIZE] |= 1L << (previous >> rangeBits);
     }
+  }
+
+  /** 0 for most documents that lack the token, and otherwise 1. It costs far less than a search. */
+  int mayHave(int document) {
+    int range = document >> rangeBits;
+    return (int) (occupied[range >> 6] >>> range) & 1;
   }
 
   private void readFull(BlockInput in, int from, PostingFormat format) {
@@ -92,8 +109,8 @@ final class Postings {
     return byteSize(documents.length);
   }
 
-  /** With the weights. */
+  /** With the weights and the ranges. */
   static long byteSize(int documents) {
-    return 128 + 3L * Integer.BYTES * documents;
+    return 128 + 4L * Integer.BYTES * documents;
   }
 }

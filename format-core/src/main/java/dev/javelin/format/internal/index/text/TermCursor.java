@@ -12,6 +12,7 @@ final class TermCursor {
   private final Postings.Weights weights;
   private final float idf;
   private int times;
+  private double greatestScore;
   private int place;
 
   TermCursor(int row, Postings postings, Postings.Weights weights, float idf) {
@@ -25,6 +26,7 @@ final class TermCursor {
   /** Counts one more token of the query that stands for this term. */
   void repeat() {
     times++;
+    greatestScore = scaled(weights.greatest());
   }
 
   int size() {
@@ -63,12 +65,17 @@ final class TermCursor {
     return document();
   }
 
+  /** Whether a document from here on has the term. If so, the cursor is at it. */
+  boolean has(int document) {
+    return postings.mayHave(document) != 0 && advance(document) == document;
+  }
+
   double score() {
     return scaled(weights.each()[place]);
   }
 
   double greatestScore() {
-    return scaled(weights.greatest());
+    return greatestScore;
   }
 
   /** No document from here to before {@code end} scores more. */

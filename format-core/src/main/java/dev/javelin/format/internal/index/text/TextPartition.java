@@ -7,13 +7,9 @@ import dev.javelin.format.internal.text.TermQuery;
 import dev.javelin.format.internal.text.TermWeights;
 import dev.javelin.format.internal.text.Token;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.PriorityQueue;
-import java.util.Queue;
 import java.util.function.LongUnaryOperator;
 import java.util.function.ObjIntConsumer;
 import org.roaringbitmap.RoaringBitmap;
@@ -23,15 +19,12 @@ public final class TextPartition implements AutoCloseable {
   /** Takes the rows that match. */
   public interface Hits {
     void accept(long address, float score);
+
+    /** Rows that score less are of no use, and may be left out. It never falls. */
+    default float threshold() {
+      return 0;
+    }
   }
-
-  private record Hit(long address, float score) {}
-
-  private static final Comparator<Hit> WORST_FIRST =
-      (a, b) ->
-          a.score() == b.score()
-              ? Long.compare(b.address(), a.address())
-              : Float.compare(a.score(), b.score());
 
   private final PartitionFiles files;
   private final PostingCache cache;
@@ -67,31 +60,12 @@ public final class TextPartition implements AutoCloseable {
   }
 
   /**
-   * Passes on the best {@code k} rows in any order. Of equal scores the lower address wins.
+   * Passes on the rows that match, in any order.
    *
    * @param addressOf from a stored row id to its address, or to -1 if the row may not be returned
    */
-  public void best(
-      TermQuery query, TermWeights weights, int k, LongUnaryOperator addressOf, Hits out) {
-    if (k == 0) {
-      return;
-    }
-    Queue<Hit> best = new PriorityQueue<>(WORST_FIRST);
-    Search search = new Search(query, weights, addressOf);
-    search.run(
-        (address, score) -> {
-          best.add(new Hit(address, score));
-          if (best.size() > k) {
-            best.remove();
-          }
-          search.threshold = best.size() == k ? best.element().score() : 0;
-        });
-    best.forEach(hit -> out.accept(hit.address(), hit.score()));
-  }
-
-  /** Like {@link #best}, for every row that matches. */
-  public void all(TermQuery query, TermWeights weights, LongUnaryOperator addressOf, Hits out) {
-    new Search(query, weights, addressOf).run(out);
+  public void search(TermQuery query, TermWeights weights, LongUnaryOperator addressOf, Hits out) {
+    files.decode(new Search(query, weights, addressOf, out));
   }
 
   /** Passes on the terms that a token stands for here, with their rows of postings. */
@@ -114,7 +88,7 @@ public final class TextPartition implements AutoCloseable {
     files.close();
   }
 
-  private final class Search implements Scored {
+  private final class Search implements Scored, Runnable {
     private final TermQuery query;
     private final TermWeights weights;
     private final LongUnaryOperator addressOf;
@@ -124,31 +98,30 @@ public final class TextPartition implements AutoCloseable {
     private final TermCursor[][] groups;
 
     private final List<Positions> positions = new ArrayList<>();
-    private Hits hits = (address, score) -> {};
-    private float threshold;
+    private final Hits hits;
 
-    Search(TermQuery query, TermWeights weights, LongUnaryOperator addressOf) {
+    Search(TermQuery query, TermWeights weights, LongUnaryOperator addressOf, Hits hits) {
       if (query.match().phrase() && !files.format().hasPositions()) {
         throw new IllegalArgumentException("A phrase needs an index with positions");
       }
       this.query = query;
       this.weights = weights;
       this.addressOf = addressOf;
+      this.hits = hits;
       groups = new TermCursor[query.tokens().size()][];
     }
 
-    void run(Hits out) {
-      hits = out;
-      files.decode(
-          () -> {
-            Arrays.setAll(groups, i -> group(query.tokens().get(i)));
-            TermCursor[] all = terms.values().toArray(TermCursor[]::new);
-            if (!query.match().allTerms() && !query.match().phrase()) {
-              anyTerm.search(all, this);
-            } else if (groups.length > 0) {
-              AllTerms.search(groups, all, this);
-            }
-          });
+    @Override
+    public void run() {
+      for (int i = 0; i < groups.length; i++) {
+        groups[i] = group(query.tokens().get(i));
+      }
+      TermCursor[] all = terms.values().toArray(TermCursor[]::new);
+      if (!query.match().allTerms() && !query.match().phrase()) {
+        anyTerm.search(all, this);
+      } else if (groups.length > 0) {
+        AllTerms.search(groups, all, this);
+      }
     }
 
     private TermCursor[] group(Token token) {
@@ -167,7 +140,7 @@ public final class TextPartition implements AutoCloseable {
 
     @Override
     public float threshold() {
-      return threshold;
+      return hits.threshold();
     }
 
     @Override

@@ -61,7 +61,7 @@ final class TextReader implements SegmentReader {
         if (postings.values().stream().mapToLong(n -> n).sum() > budget * POSTINGS_AN_ENTRY) {
           return Hits.unknown();
         }
-        partition.all(query, any, id -> id, (id, score) -> ids.add(id));
+        partition.search(query, any, id -> id, (id, score) -> ids.add(id));
       }
     }
     return new Hits(ids, Segment.idsOf(fragments));

@@ -35,6 +35,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.PriorityQueue;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.IntPredicate;
@@ -128,6 +129,23 @@ final class TextTable extends TableFixture {
             (float) index.tokens() / index.documents(),
             index.count(List.of(query), log.io()).get(0));
     List<Hit> hits = new ArrayList<>();
+    PriorityQueue<Float> scores = new PriorityQueue<>();
+    TextPartition.Hits best =
+        new TextPartition.Hits() {
+          @Override
+          public void accept(long id, float score) {
+            hits.add(new Hit((int) id, score));
+            scores.add(score);
+            if (scores.size() > k) {
+              scores.remove();
+            }
+          }
+
+          @Override
+          public float threshold() {
+            return scores.size() < Math.max(1, k) ? 0 : scores.element();
+          }
+        };
     for (TextIndex.Part part : index.parts()) {
       List<Fragment> covered = Segment.covered(part.segment().metadata(), manifest, reuse);
       LongUnaryOperator live =
@@ -141,7 +159,7 @@ final class TextTable extends TableFixture {
         if (k % 2 == 0) {
           partition.prepare(List.of(query));
         }
-        partition.best(query, weights, k, idOf, (id, score) -> hits.add(new Hit((int) id, score)));
+        partition.search(query, weights, idOf, best);
       }
     }
     return ranked(hits, k);
