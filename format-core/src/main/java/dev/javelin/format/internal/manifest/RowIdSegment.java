@@ -35,11 +35,11 @@ sealed interface RowIdSegment {
           Range.of(segment.getRange().getStart(), segment.getRange().getEnd(), new long[0]);
       case RANGE_WITH_HOLES -> {
         Segment.RangeWithHoles range = segment.getRangeWithHoles();
-        yield Range.of(range.getStart(), range.getEnd(), unpack(range.getHoles()));
+        yield Range.of(range.getStart(), range.getEnd(), PackedIds.of(range.getHoles()).toArray());
       }
       case RANGE_WITH_BITMAP -> new Bitmap(segment.getRangeWithBitmap());
-      case SORTED -> new Values(unpack(segment.getSorted()));
-      case UNSORTED -> new Values(unpack(segment.getUnsorted()));
+      case SORTED -> new Values(PackedIds.of(segment.getSorted()));
+      case UNSORTED -> new Values(PackedIds.of(segment.getUnsorted()));
       case KIND_NOT_SET -> throw corrupt("a segment is of no known kind");
     };
   }
@@ -131,37 +131,6 @@ sealed interface RowIdSegment {
       case Integer.BYTES -> packed.setBits32(distances).build();
       default -> packed.setBits64(distances).build();
     };
-  }
-
-  private static long[] unpack(PackedValues packed) {
-    return switch (packed.getWidthCase()) {
-      case BITS16 -> unpack(packed.getBits16(), Short.BYTES);
-      case BITS32 -> unpack(packed.getBits32(), Integer.BYTES);
-      case BITS64 -> unpack(packed.getBits64(), Long.BYTES);
-      case WIDTH_NOT_SET -> throw corrupt("an array has no known width");
-    };
-  }
-
-  private static long[] unpack(PackedValues.Distances distances, int width) {
-    ByteBuffer bytes =
-        distances.getDistances().asReadOnlyByteBuffer().order(ByteOrder.LITTLE_ENDIAN);
-    if (bytes.remaining() % width != 0) {
-      throw corrupt("an array ends inside a value");
-    }
-    long[] values = new long[bytes.remaining() / width];
-    for (int i = 0; i < values.length; i++) {
-      long distance =
-          switch (width) {
-            case Short.BYTES -> Short.toUnsignedLong(bytes.getShort());
-            case Integer.BYTES -> Integer.toUnsignedLong(bytes.getInt());
-            default -> bytes.getLong();
-          };
-      values[i] = distances.getBase() + distance;
-      if (values[i] < 0 || values[i] == Long.MAX_VALUE) {
-        throw corrupt("an id is out of range");
-      }
-    }
-    return values;
   }
 
   /** A range, perhaps with holes. */
@@ -306,16 +275,12 @@ sealed interface RowIdSegment {
     private static final int UNSORTED_LOOKUPS = 128;
 
     private int lookups;
-    private final long[] ids;
-    private final long lowerBound;
-    private final long upperBound;
+    private final PackedIds ids;
     private long @Nullable [] sorted;
     private int[] positions = new int[0];
 
-    Values(long[] ids) {
+    Values(PackedIds ids) {
       this.ids = ids;
-      lowerBound = Arrays.stream(ids).min().orElse(0);
-      upperBound = Arrays.stream(ids).max().orElse(-1) + 1;
     }
 
     @Override
@@ -325,35 +290,30 @@ sealed interface RowIdSegment {
 
     @Override
     public long lowerBound() {
-      return lowerBound;
+      return ids.min;
     }
 
     @Override
     public long upperBound() {
-      return upperBound;
+      return ids.max + 1;
     }
 
     @Override
     public void decode(int from, int count, long[] out, int outOffset) {
-      System.arraycopy(ids, from, out, outOffset, count);
+      ids.copy(from, count, out, outOffset);
     }
 
     @Override
     public synchronized int indexOf(long id) {
       if (sorted == null && ++lookups <= UNSORTED_LOOKUPS) {
-        for (int i = 0; i < ids.length; i++) {
-          if (ids[i] == id) {
-            return i;
-          }
-        }
-        return -1;
+        return ids.find(id);
       }
       if (sorted == null) {
-        sorted = ids.clone();
+        sorted = ids.toArray();
         Arrays.sort(sorted);
         positions = new int[ids.length];
         for (int i = 0; i < ids.length; i++) {
-          positions[Arrays.binarySearch(sorted, ids[i])] = i;
+          positions[Arrays.binarySearch(sorted, ids.get(i))] = i;
         }
       }
       int found = Arrays.binarySearch(sorted, id);
