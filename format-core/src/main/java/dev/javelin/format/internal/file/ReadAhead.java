@@ -79,6 +79,11 @@ public final class ReadAhead {
     }
   }
 
+  /** The columns that are being read. */
+  public int windows() {
+    return windows;
+  }
+
   void addWindow() {
     windows++;
   }

@@ -8,6 +8,7 @@ import dev.javelin.format.internal.file.Extent;
 import dev.javelin.format.internal.file.FileReader;
 import dev.javelin.format.internal.file.ReadAhead;
 import dev.javelin.format.internal.proto.ContainerProto.Page;
+import dev.javelin.format.internal.util.Heap;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 final class LeafReader {
   /** Open pages: enough for a batch that straddles two, and a look at the next. */
   private static final int OPEN_PAGES = 4;
+
+  /** A task's heap has this for each open page, whose decoders take about a quarter of it. */
+  private static final int HEAP_FOR_A_PAGE = 128 << 10;
 
   private static final int PAGES_AHEAD = 2;
   private static final int SMALL_PAGE_BYTES = 256 << 10;
@@ -63,6 +67,7 @@ final class LeafReader {
     }
     readAhead.runDeferred();
     forEachPage(firstRow, count, PageReader::read);
+    rest(firstRow + count - 1);
     requestNextPages(firstRow + count - 1);
   }
 
@@ -83,10 +88,28 @@ final class LeafReader {
         next = stop;
       }
     }
+    rest(rows[to - 1]);
     if (scanning) {
       requestNextPages(rows[to - 1]);
     } else {
       plannedFrom = Math.max(plannedFrom, rows[to - 1] + 1);
+    }
+  }
+
+  /**
+   * Closes the pages that the heap has no room for, among thousands of columns: first those before
+   * a row, and then its own, whose chunk the next batch has to decode again.
+   */
+  private void rest(int row) {
+    long room = Heap.perTask() / readAhead.windows() / HEAP_FOR_A_PAGE;
+    if (room >= OPEN_PAGES) {
+      return;
+    }
+    int kept = room == 0 ? -1 : pages.pageOf(pageRow(row));
+    for (int slot = 0; slot < OPEN_PAGES; slot++) {
+      if (kept < 0 || openIndices[slot] < kept) {
+        open[slot] = null;
+      }
     }
   }
 
@@ -142,6 +165,7 @@ final class LeafReader {
       }
       budget.mayRead = false;
     }
+    rest(firstRow);
     return row / stride - firstRow;
   }
 
@@ -160,6 +184,7 @@ final class LeafReader {
         break;
       }
     }
+    rest(rows[from]);
     return next - from;
   }
 

@@ -16,10 +16,11 @@ import dev.javelin.format.internal.proto.StructuralProto.MiniBlockLayout;
 import dev.javelin.format.internal.proto.StructuralProto.PageLayout;
 import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.LogicalType;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
-import org.jspecify.annotations.Nullable;
 
 /** What the pages of one column share while it is read. */
 final class PageContext {
@@ -33,10 +34,11 @@ final class PageContext {
   final ByteWindow window;
   final Decoders decoders;
 
-  /** Kept here too, as a dictionary that pages share may be too large for the cache. */
-  private @Nullable Dictionary lastDictionary;
-
-  private @Nullable DictionaryKey lastKey;
+  /**
+   * The last of each type, whether or not the cache has room: pages share a dictionary, and a
+   * closed page opens again.
+   */
+  private final Map<Class<?>, Map.Entry<Object, Object>> lastLoaded = new HashMap<>(2);
 
   PageContext(FileReader file, Field field) {
     this.file = file;
@@ -62,7 +64,9 @@ final class PageContext {
 
   /** Starts fetching buffers, unless what they parse to is cached under {@code key}. */
   void request(Object key, List<Extent> buffers) {
-    if (file.readAhead().isAsynchronous() && !file.isCached(key)) {
+    if (file.readAhead().isAsynchronous()
+        && lastLoaded.values().stream().noneMatch(last -> last.getKey().equals(key))
+        && !file.isCached(key)) {
       buffers.stream().filter(buffer -> !window.covers(buffer)).forEach(file.readAhead()::request);
     }
   }
@@ -74,8 +78,14 @@ final class PageContext {
       List<Extent> buffers,
       Function<List<byte[]>, T> parse,
       ToLongFunction<T> bytes) {
-    return file.cached(
-        key, type, () -> parse.apply(buffers.stream().map(this::take).toList()), bytes);
+    Map.Entry<Object, Object> last = lastLoaded.get(type);
+    if (last != null && last.getKey().equals(key)) {
+      return type.cast(last.getValue());
+    }
+    T loaded =
+        file.cached(key, type, () -> parse.apply(buffers.stream().map(this::take).toList()), bytes);
+    lastLoaded.put(type, Map.entry(key, loaded));
+    return loaded;
   }
 
   private byte[] take(Extent buffer) {
@@ -84,25 +94,20 @@ final class PageContext {
   }
 
   void requestDictionary(Extent stored, MiniBlockLayout layout) {
-    DictionaryKey key = new DictionaryKey(stored, layout.getNumDictionaryItems(), field.type());
-    if (!key.equals(lastKey)) {
-      request(key, List.of(stored));
-    }
+    request(dictionaryKey(stored, layout), List.of(stored));
   }
 
   Dictionary dictionary(Extent stored, MiniBlockLayout layout) {
-    DictionaryKey key = new DictionaryKey(stored, layout.getNumDictionaryItems(), field.type());
-    if (lastDictionary == null || !key.equals(lastKey)) {
-      lastDictionary =
-          load(
-              key,
-              Dictionary.class,
-              List.of(stored),
-              buffers -> decodeDictionary(buffers.get(0), layout),
-              dictionary -> dictionary.values().retainedBytes());
-      lastKey = key;
-    }
-    return lastDictionary;
+    return load(
+        dictionaryKey(stored, layout),
+        Dictionary.class,
+        List.of(stored),
+        buffers -> decodeDictionary(buffers.get(0), layout),
+        dictionary -> dictionary.values().retainedBytes());
+  }
+
+  private DictionaryKey dictionaryKey(Extent stored, MiniBlockLayout layout) {
+    return new DictionaryKey(stored, layout.getNumDictionaryItems(), field.type());
   }
 
   private Dictionary decodeDictionary(byte[] stored, MiniBlockLayout layout) {
