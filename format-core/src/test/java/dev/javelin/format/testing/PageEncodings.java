@@ -17,11 +17,12 @@ import java.util.stream.Stream;
 /**
  * Names the encodings in data files, with a parser that shares nothing with Javelin's reader.
  *
- * <p>From 2.1: the layouts {@code mini_block}, {@code full_zip}, {@code constant} and {@code blob};
- * {@code rep}, {@code def} and {@code dictionary} where a page has them; and for its values {@code
- * flat}, {@code variable}, {@code bitpacked}, {@code rle}, {@code fsst}, {@code byte_stream_split},
- * {@code zstd}, {@code lz4}, {@code fixed_list} and {@code packed}. A 2.0 page has no layout or
- * levels, and may be a {@code list}, {@code struct}, {@code some_nulls} or {@code all_nulls}.
+ * <p>From 2.1: the layouts {@code mini_block}, {@code full_zip}, {@code constant}, {@code blob} and
+ * {@code sparse}; {@code rep}, {@code def} and {@code dictionary} where a page has them; and for
+ * its values {@code flat}, {@code variable}, {@code bitpacked}, {@code rle}, {@code fsst}, {@code
+ * byte_stream_split}, {@code zstd}, {@code lz4}, {@code fixed_list} and {@code packed}. A 2.0 page
+ * has no layout or levels, and may be a {@code list}, {@code struct}, {@code some_nulls} or {@code
+ * all_nulls}.
  */
 public final class PageEncodings {
   private static final int FOOTER_BYTES = 40;
@@ -32,7 +33,10 @@ public final class PageEncodings {
    */
   private static final Map<String, String> MESSAGES =
       Map.ofEntries(
-          Map.entry("Layout", "1:mini_block:MiniBlock 2:constant: 3:full_zip:FullZip 4:blob:Blob"),
+          Map.entry(
+              "Layout",
+              "1:mini_block:MiniBlock 2:constant: 3:full_zip:FullZip 4:blob:Blob 5:sparse:Sparse"),
+          Map.entry("Sparse", "1:Values"),
           Map.entry("MiniBlock", "1:rep: 2:def: 3:Values 4:dictionary:"),
           Map.entry("FullZip", "1:rep: 2:def: 7:Values"),
           Map.entry("Blob", "1:Layout"),

@@ -36,6 +36,7 @@ final class EncodingSamples {
     List<Sample> samples = new ArrayList<>();
     Stream.of("2.0", "2.1", "2.2").forEach(version -> samples.add(encodings(version)));
     Stream.of("2.0", "2.1", "2.2", "2.3").forEach(version -> samples.add(pages(version)));
+    samples.add(sparse());
     samples.add(statisticsAndChecksums());
     return samples;
   }
@@ -101,6 +102,24 @@ final class EncodingSamples {
         .sample(
             table ->
                 assertThat(PageEncodings.pages(History.folderOf(table))).hasSizeGreaterThan(6));
+  }
+
+  /** Slots that are listed, one stretch, all and none; and lengths that differ and that do not. */
+  private static Sample sparse() {
+    Columns columns = new Columns();
+    String hint = " {structural-encoding=sparse}";
+    columns.add("int32" + hint, i -> i % 7 == 0 ? null : noise(i));
+    columns.add("string" + hint, i -> i >= 100 && i < 900 ? sentence(i, 2) : null);
+    columns.add("list<int16>" + hint, i -> row(i, -i));
+    columns.add("list<list<int8>>" + hint, i -> i % 5 > 1 ? null : nested(i));
+    columns.add("list<int32>" + hint, i -> i % 9 > 0 ? row() : i % 2 == 0 ? row(i) : row(i, null));
+    columns.add("struct<a int32>" + hint, i -> i % 11 == 0 ? row(noise(i)) : null);
+    return History.of("sparse-2.3", Map.of("file_format_version", "2.3"), columns.rows(ROWS))
+        .sample(
+            table ->
+                assertThat(PageEncodings.pages(History.folderOf(table)))
+                    .filteredOn(page -> page.contains("sparse"))
+                    .hasSizeGreaterThanOrEqualTo(6));
   }
 
   /** Three zones, of which a filter needs the right ones. */

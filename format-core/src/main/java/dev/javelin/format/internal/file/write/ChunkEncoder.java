@@ -3,6 +3,8 @@ package dev.javelin.format.internal.file.write;
 import dev.javelin.format.internal.encoding.ByteSink;
 import dev.javelin.format.internal.encoding.Compressor;
 import dev.javelin.format.internal.proto.StructuralProto.CompressiveEncoding;
+import dev.javelin.format.internal.util.LittleEndian;
+import java.util.Arrays;
 
 /** Encodes a page's values one mini-block chunk at a time. */
 interface ChunkEncoder {
@@ -34,6 +36,46 @@ interface ChunkEncoder {
 
   /** Appends to each of the chunk's buffers. {@code count} is at most the chunk's length. */
   void encode(int from, int count, ByteSink[] out);
+
+  /** A sink for each of a chunk's buffers. */
+  default ByteSink[] newBuffers(ByteSink first) {
+    ByteSink[] out = new ByteSink[buffers()];
+    Arrays.setAll(out, i -> i == 0 ? first : new ByteSink());
+    return out;
+  }
+
+  /**
+   * Appends a chunk's buffers to its page, each padded to 8 bytes, and puts their sizes at {@code
+   * sizesAt}. The first of {@code parts} is the page, so that most values are written only once.
+   */
+  default void encodeInto(int from, int count, ByteSink[] parts, int sizesAt, int sizeBytes) {
+    ByteSink page = parts[0];
+    int start = page.size();
+    encode(from, count, parts);
+    for (int i = 0; i < parts.length; i++) {
+      if (i > 0) {
+        page.put(parts[i].array(), 0, parts[i].size());
+        parts[i].clear();
+      }
+      LittleEndian.put(page.array(), sizesAt + i * sizeBytes, sizeBytes, page.size() - start);
+      page.align(8);
+      start = page.size();
+    }
+  }
+
+  /** The size of all of {@code count} values, judging by up to {@code chunks} chunks. */
+  default long estimateBytes(int count, int chunks) {
+    ByteSink[] out = newBuffers(new ByteSink());
+    long sampled = 0;
+    int from = 0;
+    for (int chunk = 1; chunk <= chunks && from < count; chunk++) {
+      int length = Math.min(length(from), count - from);
+      encode(from, length, out);
+      sampled += length;
+      from = Math.max(from + length, (int) ((long) count * chunk / chunks));
+    }
+    return Arrays.stream(out).mapToLong(ByteSink::size).sum() * count / sampled;
+  }
 
   /** The most values of one size that fit a chunk. */
   static int lengthFor(long valueBits, int chunkBytes) {

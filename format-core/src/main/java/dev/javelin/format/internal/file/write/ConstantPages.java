@@ -38,16 +38,16 @@ final class ConstantPages {
 
   /** Puts levels in the scratch's page, and returns their encoding unless they are plain. */
   private static Optional<CompressiveEncoding> put(
-      byte[] words, int count, int maxLevel, FileVersion version, Scratch scratch) {
-    int width = LeafLevels.bits(maxLevel);
+      byte[] levels, int count, int maxLevel, FileVersion version, Scratch scratch) {
+    LevelEncoding.Words words = LevelEncoding.Words.ofLevels(levels, maxLevel);
     LevelEncoding encoding =
         version.isAtLeast(FileVersion.V2_2)
-            ? LevelEncoding.choose(words, new int[] {0, count}, 1, width, version)
+            ? LevelEncoding.choose(words, new int[] {0, count}, 1, version)
             : LevelEncoding.FLAT;
-    encoding.encode(words, 0, count, width, scratch.page, scratch.temporary);
+    encoding.encode(words, 0, count, scratch.page, scratch.temporary);
     return encoding == LevelEncoding.FLAT
         ? Optional.empty()
-        : Optional.of(encoding.describe(width));
+        : Optional.of(encoding.describe(words));
   }
 
   /** A struct without fields has only a row count, which the reference stores as this page. */

@@ -45,7 +45,7 @@ record EncodingHints(
   enum Layout {
     MINIBLOCK,
     FULLZIP,
-    /** Accepted because reference writers set it, and left to the data. */
+    /** Below 2.3, left to the data. */
     SPARSE
   }
 

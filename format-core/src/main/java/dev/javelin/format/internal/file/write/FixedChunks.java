@@ -142,18 +142,8 @@ final class FixedChunks {
   private static Choice compressed(
       FixedSlice values, Choice plain, Compressor.Method method, Scratch scratch) {
     ChunkEncoder encoder = new ChunkEncoder.Compressed(plain.encoder(), method, scratch);
-    ByteSink[] out = {new ByteSink(), new ByteSink()};
-    long sampled = 0;
-    int from = 0;
-    int parts = Math.min(MAX_SAMPLED_CHUNKS, values.count() / VALUES_FOR_A_SAMPLED_CHUNK + 1);
-    for (int part = 1; part <= parts && from < values.count(); part++) {
-      int count = Math.min(encoder.length(from), values.count() - from);
-      encoder.encode(from, count, out);
-      sampled += count;
-      from = Math.max(from + count, (int) ((long) values.count() * part / parts));
-    }
-    long bytes = ((long) out[0].size() + out[1].size()) * values.count() / sampled;
-    return new Choice(encoder, bytes, plain.runs());
+    int chunks = Math.min(MAX_SAMPLED_CHUNKS, values.count() / VALUES_FOR_A_SAMPLED_CHUNK + 1);
+    return new Choice(encoder, encoder.estimateBytes(values.count(), chunks), plain.runs());
   }
 
   /** The values as they are, under any description. */

@@ -25,6 +25,8 @@ import java.util.List;
  */
 final class LeafLevels {
   private final Column[] chain;
+  private final int[] starts;
+  private final int[] ends;
   private final int[] nullLevels;
   private final int[] emptyLevels;
   private final int[] listsFrom;
@@ -51,8 +53,8 @@ final class LeafLevels {
     listsFrom = new int[depth + 1];
     repetition = scratch.repetition.clear();
     definition = scratch.definition.clear();
-    int[] starts = new int[depth];
-    int[] ends = new int[depth];
+    starts = new int[depth];
+    ends = new int[depth];
     starts[0] = from;
     ends[0] = from + rowCount;
     for (int d = 1; d < depth; d++) {
@@ -188,6 +190,20 @@ final class LeafLevels {
   /** From the leaf up. */
   List<RepDefLayer> layers() {
     return layers;
+  }
+
+  /** The columns from the top-level one down to the leaf. */
+  int depth() {
+    return chain.length;
+  }
+
+  Column column(int depth) {
+    return chain[depth];
+  }
+
+  /** The slots of a column that belong to these rows. */
+  PageCuts.Rows slots(int depth) {
+    return new PageCuts.Rows(starts[depth], ends[depth] - starts[depth]);
   }
 
   Column leaf() {

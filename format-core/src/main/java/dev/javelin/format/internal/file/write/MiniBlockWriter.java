@@ -41,6 +41,7 @@ final class MiniBlockWriter {
   private final Compressor.@Nullable Method levelCompression;
   private final Scratch scratch;
   private final ByteSink plainLevels = new ByteSink();
+  private final List<LevelStream> streams = new ArrayList<>();
   private int[] valueBounds = new int[16];
   private int[] entryBounds = new int[16];
   private int chunks;
@@ -60,7 +61,10 @@ final class MiniBlockWriter {
     return version.isAtLeast(FileVersion.V2_2) ? 64 << 20 : 15 << 10;
   }
 
-  /** Cuts the chunks. False if two values have more empty and null lists between them than fit. */
+  /**
+   * Cuts the chunks and picks the levels' encodings. False if two values have more empty and null
+   * lists between them than fit.
+   */
   boolean plan() {
     int bits = LeafLevels.bits(levels.maxRepetition()) + LeafLevels.bits(levels.maxDefinition());
     int maxEntries = Math.min(MAX_ENTRIES, 8 * MAX_LEVEL_BYTES / Math.max(1, bits));
@@ -88,7 +92,25 @@ final class MiniBlockWriter {
       valueBounds[chunks] = valueBounds[chunks - 1] + length;
       entryBounds[chunks] = end;
     }
+    if (levels.hasRepetition()) {
+      streams.add(stream(levels.repetitions(), levels.maxRepetition()));
+    }
+    if (levels.hasDefinition()) {
+      streams.add(stream(levels.definitions(), levels.highestDefinition()));
+    }
     return true;
+  }
+
+  /** What the levels of the planned chunks and their row index add to the page. */
+  long levelBytes() {
+    long bytes = levels.hasRepetition() ? 2L * Long.BYTES * chunks : 0;
+    for (LevelStream stream : streams) {
+      for (int chunk = 0; chunk < chunks; chunk++) {
+        writeLevels(stream, chunk, scratch.page.clear());
+        bytes += (scratch.page.size() + 7) & -8;
+      }
+    }
+    return bytes;
   }
 
   /** The entry after that of the last of {@code length} values, looking only just past a limit. */
@@ -112,22 +134,18 @@ final class MiniBlockWriter {
             .setNumBuffers(encoder.buffers())
             .setNumItems(levels.values())
             .setHasLargeChunk(large);
-    List<LevelStream> streams = new ArrayList<>();
     if (levels.hasRepetition()) {
-      streams.add(stream(levels.repetitions(), levels.maxRepetition()));
       layout.setRepCompression(streams.get(0).describe()).setRepetitionIndexDepth(1);
     }
     if (levels.hasDefinition()) {
-      streams.add(stream(levels.definitions(), levels.highestDefinition()));
       layout.setDefCompression(streams.get(streams.size() - 1).describe());
     }
     ByteSink words = new ByteSink();
     ByteSink data = scratch.page.clear();
-    ByteSink[] parts = new ByteSink[encoder.buffers()];
-    Arrays.setAll(parts, i -> i == 0 ? data : new ByteSink());
+    ByteSink[] parts = encoder.newBuffers(data);
     for (int chunk = 0; chunk < chunks; chunk++) {
       int start = data.size();
-      writeChunk(chunk, streams, parts);
+      writeChunk(chunk, parts);
       int length = valueBounds[chunk + 1] - valueBounds[chunk];
       int log = chunk == chunks - 1 ? 0 : Integer.numberOfTrailingZeros(length);
       words.putWord((long) ((data.size() - start) / 8 - 1) << 4 | log, large ? 4 : 2);
@@ -140,17 +158,17 @@ final class MiniBlockWriter {
   }
 
   private record LevelStream(
-      byte[] words, int width, LevelEncoding encoding, Compressor.@Nullable Method compression) {
+      LevelEncoding.Words words, LevelEncoding encoding, Compressor.@Nullable Method compression) {
     CompressiveEncoding describe() {
-      CompressiveEncoding plain = encoding.describe(width);
+      CompressiveEncoding plain = encoding.describe(words);
       return compression == null ? plain : Encodings.general(compression, plain);
     }
   }
 
-  private LevelStream stream(byte[] words, int maxLevel) {
-    int width = LeafLevels.bits(maxLevel);
-    LevelEncoding encoding = LevelEncoding.choose(words, entryBounds, chunks, width, version);
-    LevelStream plain = new LevelStream(words, width, encoding, null);
+  private LevelStream stream(byte[] all, int maxLevel) {
+    LevelEncoding.Words words = LevelEncoding.Words.ofLevels(all, maxLevel);
+    LevelEncoding encoding = LevelEncoding.choose(words, entryBounds, chunks, version);
+    LevelStream plain = new LevelStream(words, encoding, null);
     if (levelCompression == null) {
       return plain;
     }
@@ -162,14 +180,13 @@ final class MiniBlockWriter {
       return plain;
     }
     // A packed block scatters neighbours, but rare levels still leave most of its bytes alike.
-    LevelStream compressed = new LevelStream(words, width, LevelEncoding.PACKED, levelCompression);
+    LevelStream compressed = new LevelStream(words, LevelEncoding.PACKED, levelCompression);
     writeLevels(compressed, chunk, trial.clear());
     int saved = plainBytes - trial.size();
     if (saved < plainBytes / 3) {
       return plain;
     }
-    ByteSink[] out = new ByteSink[encoder.buffers()];
-    Arrays.setAll(out, i -> new ByteSink());
+    ByteSink[] out = encoder.newBuffers(new ByteSink());
     encoder.encode(valueBounds[chunk], valueBounds[chunk + 1] - valueBounds[chunk], out);
     int chunkBytes = plainBytes + Arrays.stream(out).mapToInt(ByteSink::size).sum();
     return saved >= chunkBytes * WORTH_COMPRESSING_LEVELS ? compressed : plain;
@@ -180,16 +197,13 @@ final class MiniBlockWriter {
     int entries = entryBounds[chunk + 1] - entry;
     Compressor.Method method = stream.compression();
     ByteSink plain = method == null ? out : plainLevels.clear();
-    stream
-        .encoding()
-        .encode(stream.words(), entry, entries, stream.width(), plain, scratch.temporary);
+    stream.encoding().encode(stream.words(), entry, entries, plain, scratch.temporary);
     if (method != null) {
       scratch.compressor.compress(method, plain.array(), 0, plain.size(), out);
     }
   }
 
-  /** The first of {@code parts} is the page itself, so that most values are written only once. */
-  private void writeChunk(int chunk, List<LevelStream> streams, ByteSink[] parts) {
+  private void writeChunk(int chunk, ByteSink[] parts) {
     ByteSink data = parts[0];
     int entry = entryBounds[chunk];
     int entries = entryBounds[chunk + 1] - entry;
@@ -205,18 +219,8 @@ final class MiniBlockWriter {
       sizeAt += 2;
       data.align(8);
     }
-    int start = data.size();
-    encoder.encode(valueBounds[chunk], valueBounds[chunk + 1] - valueBounds[chunk], parts);
-    for (ByteSink part : parts) {
-      if (part != data) {
-        data.put(part.array(), 0, part.size());
-        part.clear();
-      }
-      LittleEndian.put(data.array(), sizeAt, sizeBytes, data.size() - start);
-      sizeAt += sizeBytes;
-      data.align(8);
-      start = data.size();
-    }
+    int from = valueBounds[chunk];
+    encoder.encodeInto(from, valueBounds[chunk + 1] - from, parts, sizeAt, sizeBytes);
   }
 
   private ByteSink rowIndex() {

@@ -17,6 +17,7 @@ import dev.javelin.format.internal.file.write.EncodingHints.Layout;
 import dev.javelin.format.internal.file.write.EncodingHints.Scheme;
 import dev.javelin.format.internal.proto.StructuralProto.CompressiveEncoding;
 import dev.javelin.format.internal.schema.Kind;
+import java.util.function.LongSupplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -49,6 +50,7 @@ final class PageTask {
   private final long pageLimit;
   private final Scratch scratch;
   private final PageSink sink;
+  private final SparseChoice sparse;
   private final int first;
   private final int count;
   private @Nullable FsstSymbols symbols;
@@ -67,6 +69,7 @@ final class PageTask {
     this.scratch = scratch;
     this.sink = sink;
     hints = leaf.hints();
+    sparse = new SparseChoice(leaf, levels, scratch);
     first = levels.first();
     count = levels.values();
   }
@@ -190,7 +193,7 @@ final class PageTask {
     FixedChunks.Choice choice = plainChoice(values);
     PageDictionary dictionary = discoverFixed(values, choice);
     EncodedPage page = null;
-    if (dictionary != null) {
+    if (dictionary != null && (zip || !isBetterSparse(dictionary, choice::bytes))) {
       page = miniBlock(keyEncoder(dictionary), dictionary);
     } else if (!zip) {
       page = miniBlock(choice.encoder(), null);
@@ -252,7 +255,23 @@ final class PageTask {
     if (dictionary.size() == 1 && mayBeConstant()) {
       return ConstantPages.binary(levels, dictionary.entries(), leaf.offsetBytes(), sink);
     }
-    return canUse(dictionary) ? keys(dictionary) : plainBinary(flattened(column));
+    boolean plain =
+        !canUse(dictionary) || isBetterSparse(dictionary, () -> column.byteSize(first, count));
+    return plain ? plainBinary(flattened(column)) : keys(dictionary);
+  }
+
+  /** Whether a sparse page, which cannot have a dictionary, is smaller all the same. */
+  private boolean isBetterSparse(PageDictionary dictionary, LongSupplier plain) {
+    if (!sparse.isPossible() || isDictionaryField()) {
+      return false;
+    }
+    long plainBytes = plain.getAsLong();
+    if (plainBytes >= Math.min(pageLimit, (long) WIDE_VALUE * count)) {
+      return false;
+    }
+    ChunkEncoder keys = keyEncoder(dictionary);
+    MiniBlockWriter dense = new MiniBlockWriter(levels, keys, leaf, scratch);
+    return dense.plan() && sparse.beats(dense, keys, dictionary.entries().bytes(), plainBytes);
   }
 
   /** False for one row whose keys fit no chunks, and whose values can do without keys. */
@@ -423,7 +442,7 @@ final class PageTask {
     if (!fitsChunk(maxBytes)) {
       return true;
     }
-    if (hints.asksFor(Layout.MINIBLOCK) || levels.misreadIfZipped()) {
+    if (hints.asksFor(Layout.MINIBLOCK) || sparse.isAsked() || levels.misreadIfZipped()) {
       return false;
     }
     return hints.asksFor(Layout.FULLZIP)
@@ -446,7 +465,13 @@ final class PageTask {
   private @Nullable EncodedPage miniBlock(
       ChunkEncoder chunks, @Nullable PageDictionary dictionary) {
     MiniBlockWriter writer = new MiniBlockWriter(levels, chunks, leaf, scratch);
-    return writer.plan() ? writer.write(dictionary, sink) : null;
+    boolean fits = writer.plan();
+    SparseLayers layers =
+        dictionary == null ? sparse.insteadOf(fits ? writer : null, chunks) : null;
+    if (layers != null) {
+      return SparseWriter.write(levels, layers, chunks, scratch, sink);
+    }
+    return fits ? writer.write(dictionary, sink) : null;
   }
 
   /** For values that have no full-zip form. */
