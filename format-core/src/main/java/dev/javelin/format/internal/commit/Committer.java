@@ -218,8 +218,7 @@ public final class Committer {
   }
 
   private @Nullable Manifest standIn(Operation operation) {
-    List<Long> versions = log.versions();
-    if (versions.isEmpty() || versions.get(versions.size() - 1) != versionOf(read)) {
+    if (log.newest().latest() != versionOf(read)) {
       throw conflict(operation, "another writer has changed the damaged table");
     }
     return read;

@@ -8,8 +8,6 @@ import dev.javelin.format.internal.proto.BoundsProto;
 import dev.javelin.format.internal.proto.BoundsProto.FileBounds.PartitionValue;
 import dev.javelin.format.internal.stats.FileBounds;
 import dev.javelin.format.internal.util.Crc;
-import dev.javelin.format.internal.util.LittleEndian;
-import java.util.Arrays;
 import java.util.Base64;
 import java.util.Collection;
 import java.util.HashMap;
@@ -44,8 +42,8 @@ public final class TableBounds {
   static TableBounds parse(String text) {
     try {
       byte[] bytes = Base64.getDecoder().decode(text);
-      int length = bytes.length - Integer.BYTES;
-      if (length < 0 || LittleEndian.getInt(bytes, length) != Crc.of(bytes, 0, length)) {
+      int length = Crc.sealedLength(bytes);
+      if (length < 0) {
         return NONE;
       }
       Map<UUID, ByteString> byFile = new HashMap<>();
@@ -106,10 +104,7 @@ public final class TableBounds {
                 .setHigh(key.getMostSignificantBits())
                 .setLow(key.getLeastSignificantBits())
                 .setBounds(bounds));
-    byte[] message = proto.build().toByteArray();
-    byte[] bytes = Arrays.copyOf(message, message.length + Integer.BYTES);
-    LittleEndian.putInt(bytes, message.length, Crc.of(message, 0, message.length));
-    return Base64.getEncoder().encodeToString(bytes);
+    return Base64.getEncoder().encodeToString(Crc.seal(proto.build().toByteArray()));
   }
 
   private Map<UUID, ByteString> kept(Collection<Fragment> fragments, Set<Integer> fieldIds) {

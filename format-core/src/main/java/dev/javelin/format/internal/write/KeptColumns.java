@@ -1,5 +1,7 @@
 package dev.javelin.format.internal.write;
 
+import static dev.javelin.format.internal.write.TableWrite.MERGE_SCHEMA;
+
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.option.Options;
 import dev.javelin.format.internal.schema.Schema;
@@ -10,8 +12,6 @@ import dev.javelin.format.internal.schema.Schema;
  */
 public final class KeptColumns {
   public static final String OVERWRITE_SCHEMA = "overwriteSchema";
-
-  private static final String MERGE_SCHEMA = "mergeSchema";
 
   private KeptColumns() {}
 

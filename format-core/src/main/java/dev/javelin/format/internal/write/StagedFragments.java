@@ -17,9 +17,7 @@ import dev.javelin.format.internal.manifest.TableLog;
 import dev.javelin.format.internal.proto.StagedProto;
 import dev.javelin.format.internal.schema.SchemaCodec;
 import dev.javelin.format.internal.util.Crc;
-import dev.javelin.format.internal.util.LittleEndian;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -58,14 +56,12 @@ public record StagedFragments(
             .addAllFragments(fragments.stream().map(f -> ByteString.copyFrom(f.toBytes())).toList())
             .build()
             .toByteArray();
-    byte[] bytes = Arrays.copyOf(message, message.length + Integer.BYTES);
-    LittleEndian.putInt(bytes, message.length, Crc.of(message, 0, message.length));
-    return bytes;
+    return Crc.seal(message);
   }
 
   public static StagedFragments fromBytes(byte[] bytes) {
-    int length = bytes.length - Integer.BYTES;
-    if (length <= 0 || LittleEndian.getInt(bytes, length) != Crc.of(bytes, 0, length)) {
+    int length = Crc.sealedLength(bytes);
+    if (length <= 0) {
       throw damaged(null);
     }
     try {

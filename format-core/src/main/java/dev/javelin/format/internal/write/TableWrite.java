@@ -54,7 +54,7 @@ public final class TableWrite {
 
   private static final String[] FILE_VERSION = {"file_format_version", "data_storage_version"};
   private static final String STABLE_ROW_IDS = "enable_stable_row_ids";
-  private static final String MERGE_SCHEMA = "mergeSchema";
+  static final String MERGE_SCHEMA = "mergeSchema";
 
   /** Every option that a write reads. */
   public static final List<String> KEYS =
