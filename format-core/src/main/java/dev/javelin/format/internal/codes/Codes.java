@@ -58,19 +58,11 @@ public abstract sealed class Codes permits DenseCodes, HammingCodes, ProductCode
   public abstract long retainedBytes();
 
   /**
-   * Finds each query's nearest n rows, or all that are allowed if those are fewer. What a query
-   * finds does not depend on the others.
+   * Finds each query's nearest n rows, or all that are allowed if those are fewer, less those
+   * beyond its bound. What a query finds does not depend on the others.
    *
    * @param allowed null for every row
    */
-  public final Found[] search(float[][] queries, int n, @Nullable BitSet allowed) {
-    return search(
-        Arrays.stream(queries).map(query -> new Query(space, query)).toArray(Query[]::new),
-        n,
-        allowed);
-  }
-
-  /** The same, less the rows beyond each query's bound. */
   public final Found[] search(Query[] queries, int n, @Nullable BitSet allowed) {
     int[] rows =
         (allowed == null ? IntStream.range(0, size) : allowed.get(0, size).stream()).toArray();

@@ -90,12 +90,13 @@ public final class Graph {
   }
 
   /**
-   * Like {@link Codes#search}, but it may miss near rows. It scans the codes where that is cheaper,
-   * and for the queries whose walks find too few, or stray among rows that are not allowed.
+   * Like {@link Codes#search}, but a walk may miss near rows, and heeds no bound. It scans the
+   * codes where that is cheaper, and for the queries whose walks find too few, or stray among rows
+   * that are not allowed.
    *
    * @param ef how many nodes a walk keeps, if that is more than n
    */
-  public Found[] search(Codes codes, float[][] queries, int n, int ef, @Nullable BitSet allowed) {
+  public Found[] search(Codes codes, Query[] queries, int n, int ef, @Nullable BitSet allowed) {
     int size = codes.size();
     int width = Math.max(n, ef);
     int eligible = allowed == null ? size : allowed.get(0, size).cardinality();
@@ -107,7 +108,7 @@ public final class Graph {
     Codes.Estimator estimator = codes.estimator();
     Found[] found = new Found[queries.length];
     for (int q = 0; q < queries.length; q++) {
-      estimator.aim(codes.space.prepare(queries[q]));
+      estimator.aim(queries[q]);
       long start = beam.descend(levels, entry, 0, estimator);
       long[] keys = beam.search(levels.get(0), start, width, estimator, allowed, eligible);
       if (keys.length == width) {
@@ -116,7 +117,7 @@ public final class Graph {
     }
     int[] left = IntStream.range(0, found.length).filter(q -> found[q] == null).toArray();
     if (left.length > 0) {
-      float[][] again = Arrays.stream(left).mapToObj(q -> queries[q]).toArray(float[][]::new);
+      Query[] again = Arrays.stream(left).mapToObj(q -> queries[q]).toArray(Query[]::new);
       Found[] scanned = codes.search(again, n, allowed);
       for (int i = 0; i < left.length; i++) {
         found[left[i]] = scanned[i];

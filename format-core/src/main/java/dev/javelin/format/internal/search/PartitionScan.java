@@ -3,6 +3,7 @@ package dev.javelin.format.internal.search;
 import dev.javelin.format.internal.codes.Found;
 import dev.javelin.format.internal.codes.Graph;
 import dev.javelin.format.internal.codes.Query;
+import dev.javelin.format.internal.codes.VectorSpace;
 import dev.javelin.format.internal.index.ivf.IvfPartition;
 import dev.javelin.format.internal.index.ivf.IvfSegment;
 import dev.javelin.format.internal.task.TaskIo;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Searches partitions of one segment for a batch of queries, loading each once. */
 final class PartitionScan {
-  private record Ask(float[] vector, Query query, int marks, Best out) {}
+  private record Ask(Query query, int marks, Best out) {}
 
   private final IvfSegment segment;
   private final SearchedSegment searched;
@@ -36,18 +37,16 @@ final class PartitionScan {
   }
 
   void add(QueryVector query, Effort effort, List<Router.Visit> visits, Candidates out) {
-    float[][] vectors = new float[query.count][];
-    Arrays.setAll(vectors, vector -> query.forIndex(vector, search.metric()));
+    VectorSpace space = segment.model().space();
     Query[] shared = new Query[query.count];
-    Arrays.setAll(
-        shared, vector -> new Query(segment.model().quantizer().space(), vectors[vector]));
+    Arrays.setAll(shared, vector -> new Query(space, query.forIndex(vector, search.metric())));
     for (Router.Visit visit : visits) {
       int vector = visit.vector();
       int marks = visit.far() ? Candidates.FAR_PARTITION : 0;
       byPartition
           .computeIfAbsent(visit.partition(), partition -> new HashMap<>())
           .computeIfAbsent(effort, same -> new ArrayList<>())
-          .add(new Ask(vectors[vector], shared[vector], marks, out.estimated(vector)));
+          .add(new Ask(shared[vector], marks, out.estimated(vector)));
     }
   }
 
@@ -115,19 +114,17 @@ final class PartitionScan {
 
     private Found[] find(List<Ask> asks, int depth, int ef) {
       Graph graph = partition.graph();
-      if (graph != null) {
-        float[][] vectors = asks.stream().map(Ask::vector).toArray(float[][]::new);
-        return graph.search(partition.codes(), vectors, depth, ef, allowed);
-      }
       Query[] queries = new Query[asks.size()];
       for (int i = 0; i < queries.length; i++) {
         queries[i] = asks.get(i).query();
         float bound = (float) asks.get(i).out().bound();
-        if (bound < Float.MAX_VALUE) { // Estimates that overflowed tie there.
+        if (graph == null && bound < Float.MAX_VALUE) { // Estimates that overflowed tie there.
           queries[i].setBound(bound);
         }
       }
-      return partition.codes().search(queries, depth, allowed);
+      return graph == null
+          ? partition.codes().search(queries, depth, allowed)
+          : graph.search(partition.codes(), queries, depth, ef, allowed);
     }
 
     private long address(int row) {

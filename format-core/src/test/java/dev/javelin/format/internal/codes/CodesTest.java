@@ -43,7 +43,8 @@ class CodesTest {
       VectorSpace space = new VectorSpace(metric, element, DIMENSION);
       Partition partition = Partition.of(storage, bits, space, POINTS);
       float[] query = Partition.points(1, DIMENSION, 2)[0];
-      Found found = partition.load().search(new float[][] {query}, Integer.MAX_VALUE, null)[0];
+      Found found =
+          Partition.search(partition.load(), new float[][] {query}, Integer.MAX_VALUE, null)[0];
 
       double[] truth =
           Arrays.stream(found.rows()).mapToDouble(row -> partition.distance(query, row)).toArray();
@@ -67,10 +68,10 @@ class CodesTest {
       VectorSpace space = new VectorSpace(metric, Kind.FLOAT32, DIMENSION);
       Codes codes = Partition.of(storage, bits, space, POINTS).load();
 
-      Found[] together = codes.search(queries, 3, allowed);
+      Found[] together = Partition.search(codes, queries, 3, allowed);
 
       for (int q = 0; q < queries.length; q += 6) {
-        Found all = codes.search(new float[][] {queries[q]}, ROWS, null)[0];
+        Found all = Partition.search(codes, new float[][] {queries[q]}, ROWS, null)[0];
         int[] ranks =
             IntStream.range(0, ROWS).filter(i -> allowed.get(all.rows()[i])).limit(3).toArray();
         for (int i = 0; i < ranks.length; i++) {
@@ -78,7 +79,7 @@ class CodesTest {
           assertEquals(all.estimates()[ranks[i]], together[q].estimates()[i]);
         }
       }
-      assertEquals(0, codes.search(queries, 3, new BitSet())[0].rows().length);
+      assertEquals(0, Partition.search(codes, queries, 3, new BitSet())[0].rows().length);
     }
   }
 
@@ -87,7 +88,7 @@ class CodesTest {
   void aBoundLeavesOutOnlyTheRowsBeyondIt(Storage storage, int bits) {
     Codes codes = Partition.of(storage, bits, FLOATS, POINTS).load();
     float[][] vectors = Partition.points(12, DIMENSION, 2);
-    Found[] unbounded = codes.search(vectors, 20, null);
+    Found[] unbounded = Partition.search(codes, vectors, 20, null);
     Query[] queries = new Query[vectors.length];
     for (int q = 0; q < queries.length; q++) {
       queries[q] = new Query(FLOATS, vectors[q]);
@@ -106,7 +107,8 @@ class CodesTest {
     float[][] vectors = Partition.points(256, DIMENSION, 1);
     Arrays.stream(vectors).forEach(vector -> vector[0] = 0x1p40f);
 
-    Found[] found = Partition.of(Storage.RQ, 1, FLOATS, vectors).load().search(vectors, 1, null);
+    Found[] found =
+        Partition.search(Partition.of(Storage.RQ, 1, FLOATS, vectors).load(), vectors, 1, null);
 
     long hits = IntStream.range(0, 256).filter(row -> found[row].rows()[0] == row).count();
     assertTrue(hits > 200, hits + " vectors found themselves");
@@ -148,7 +150,7 @@ class CodesTest {
     VectorSpace space = new VectorSpace(Metric.HAMMING, Kind.UINT8, 11);
     Partition partition = Partition.of(Storage.FLAT, 0, space, vectors);
 
-    Found found = partition.load().search(new float[][] {vectors[7]}, 40, null)[0];
+    Found found = Partition.search(partition.load(), new float[][] {vectors[7]}, 40, null)[0];
 
     assertEquals(
         IntStream.range(0, ROWS)
@@ -166,7 +168,8 @@ class CodesTest {
     vectors[0] = vectors[0].clone();
     vectors[0][0] = 1e9f;
 
-    Found[] found = Partition.of(Storage.SQ, 8, FLOATS, vectors).load().search(vectors, 1, null);
+    Found[] found =
+        Partition.search(Partition.of(Storage.SQ, 8, FLOATS, vectors).load(), vectors, 1, null);
 
     IntStream.range(1, ROWS).forEach(row -> assertEquals(row, found[row].rows()[0]));
   }
@@ -179,8 +182,8 @@ class CodesTest {
     Codes zeros = Partition.of(storage, bits, FLOATS, new float[ROWS][DIMENSION]).load();
     Codes points = Partition.of(storage, bits, FLOATS, POINTS).load();
 
-    assertArrayEquals(new int[] {0, 1, 2}, zeros.search(POINTS, 3, null)[0].rows());
-    assertEquals(3, points.search(huge, 3, null)[0].rows().length);
+    assertArrayEquals(new int[] {0, 1, 2}, Partition.search(zeros, POINTS, 3, null)[0].rows());
+    assertEquals(3, Partition.search(points, huge, 3, null)[0].rows().length);
   }
 
   @ParameterizedTest

@@ -38,8 +38,8 @@ class GraphTest {
     IntStream.range(0, ROWS).filter(row -> row % 4 != 0).forEach(most::set);
 
     for (BitSet allowed : Arrays.asList(null, most, most.get(0, 20))) {
-      Found[] walked = graph.search(codes, QUERIES, 5, 30, allowed);
-      Found[] scanned = codes.search(QUERIES, 5, allowed);
+      Found[] walked = graph.search(codes, Partition.queries(codes, QUERIES), 5, 30, allowed);
+      Found[] scanned = Partition.search(codes, QUERIES, 5, allowed);
       int right = 0;
       for (int q = 0; q < QUERIES.length; q++) {
         assertTrue(allowed == null || Arrays.stream(walked[q].rows()).allMatch(allowed::get));
@@ -86,10 +86,13 @@ class GraphTest {
     Codes codes = codes(Storage.FLAT, 0, Metric.L2, POINTS);
     Graph graph = read(Graph.build(codes, 4, 10, 1), ROWS);
     BitSet far = new BitSet();
-    Arrays.stream(codes.search(QUERIES, ROWS, null)[0].rows()).skip(1000).forEach(far::set);
+    Arrays.stream(Partition.search(codes, QUERIES, ROWS, null)[0].rows())
+        .skip(1000)
+        .forEach(far::set);
 
     assertArrayEquals(
-        codes.search(QUERIES, 5, far)[0].rows(), graph.search(codes, QUERIES, 5, 5, far)[0].rows());
+        Partition.search(codes, QUERIES, 5, far)[0].rows(),
+        graph.search(codes, Partition.queries(codes, QUERIES), 5, 5, far)[0].rows());
   }
 
   @Test
@@ -111,8 +114,8 @@ class GraphTest {
     Arrays.fill(((ListColumn) stored.columns().get(1)).offsets(), 0);
 
     assertArrayEquals(
-        codes.search(QUERIES, 5, null)[0].rows(),
-        read(stored, ROWS).search(codes, QUERIES, 5, 5, null)[0].rows());
+        Partition.search(codes, QUERIES, 5, null)[0].rows(),
+        read(stored, ROWS).search(codes, Partition.queries(codes, QUERIES), 5, 5, null)[0].rows());
   }
 
   @ParameterizedTest
@@ -121,7 +124,8 @@ class GraphTest {
     Codes codes = codes(Storage.SQ, 8, Metric.L2, Arrays.copyOf(POINTS, size));
     Graph graph = read(Graph.build(codes, 4, 10, 1), size);
 
-    assertEquals(size, graph.search(codes, QUERIES, 5, 5, null)[0].rows().length);
+    assertEquals(
+        size, graph.search(codes, Partition.queries(codes, QUERIES), 5, 5, null)[0].rows().length);
   }
 
   @Test

@@ -7,8 +7,10 @@ import dev.javelin.format.internal.column.FixedListColumn;
 import dev.javelin.format.internal.schema.LogicalType;
 import dev.javelin.format.internal.util.Float16;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Random;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Some vectors as the one partition of an index, with the true distances to them. */
 record Partition(Quantizer quantizer, float[][] vectors, float[] centroid, FixedColumn rows) {
@@ -28,6 +30,16 @@ record Partition(Quantizer quantizer, float[][] vectors, float[] centroid, Fixed
       }
     }
     return points;
+  }
+
+  static Query[] queries(Codes codes, float[]... vectors) {
+    return Arrays.stream(vectors)
+        .map(vector -> new Query(codes.space, vector))
+        .toArray(Query[]::new);
+  }
+
+  static Found[] search(Codes codes, float[][] vectors, int n, @Nullable BitSet allowed) {
+    return codes.search(queries(codes, vectors), n, allowed);
   }
 
   static Partition of(Storage storage, int bits, VectorSpace space, float[][] vectors) {

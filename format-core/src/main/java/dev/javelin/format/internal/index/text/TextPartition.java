@@ -117,7 +117,7 @@ public final class TextPartition implements AutoCloseable {
         groups[i] = group(query.tokens().get(i));
       }
       TermCursor[] all = terms.values().toArray(TermCursor[]::new);
-      if (!query.match().allTerms() && !query.match().phrase()) {
+      if (!query.match().needsEveryToken()) {
         anyTerm.search(all, this);
       } else if (groups.length > 0) {
         AllTerms.search(groups, all, this);

@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.javelin.format.internal.codes.Codes;
 import dev.javelin.format.internal.codes.Found;
 import dev.javelin.format.internal.codes.Quantizer;
+import dev.javelin.format.internal.codes.Query;
 import dev.javelin.format.internal.column.FixedColumn;
 import dev.javelin.format.internal.column.FixedListColumn;
 import dev.javelin.format.internal.index.Segment;
@@ -151,7 +152,8 @@ class VectorCodesTest {
       for (int p = 0; p < files.model().partitions(); p++) {
         IvfPartition partition = files.partition(p);
         Codes codes = anew ? encode(files.model(), p, partition.rowIds()) : partition.codes();
-        Found found = codes.search(new float[][] {QUERY}, ROWS, null)[0];
+        Found found =
+            codes.search(new Query[] {new Query(files.model().space(), QUERY)}, ROWS, null)[0];
         for (int i = 0; i < codes.size(); i++) {
           estimates[(int) partition.rowIds()[found.rows()[i]]] = found.estimates()[i];
         }
