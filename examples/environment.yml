@@ -15,3 +15,8 @@ dependencies:
   - ipykernel=7
   - nbconvert-core=7
   - ruff=0.16
+  # Spark Connect's client, for .ci/connect.py.
+  - grpcio=1
+  - grpcio-status=1
+  - googleapis-common-protos=1
+  - zstandard=0.25
