@@ -3,8 +3,10 @@ package dev.javelin.it.released;
 import static dev.javelin.format.testing.Rows.assertSameRows;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.javelin.format.table.Filter;
 import dev.javelin.format.table.LanceTable;
 import dev.javelin.format.table.Snapshot;
+import dev.javelin.format.testing.FaultyStore;
 import dev.javelin.format.testing.Rows;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -13,6 +15,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.junit.jupiter.api.function.ThrowingConsumer;
 
@@ -86,6 +89,20 @@ final class History {
     assertHolds(rows.withArrow(table.append()::from), twice);
     table.optimize().run();
     assertThat(sorted(Rows.read(table.latest().scan()::toArrow))).isEqualTo(sorted(twice));
+  }
+
+  /**
+   * The ids are those of the first column. A scan passes over an index or bounds that it cannot
+   * read, so right rows alone would prove nothing.
+   */
+  static void assertFoundInOneFile(LanceTable table, Filter filter, Long... ids) {
+    FaultyStore store = new FaultyStore(folderOf(table));
+
+    Rows found = Rows.read(LanceTable.open(store).latest().scan().filter(filter)::toArrow);
+
+    assertThat(found.column(found.names().get(0))).isEqualTo(List.of(ids));
+    Stream<String> paths = store.requests().stream().map(FaultyStore.Request::path).distinct();
+    assertThat(paths.filter(path -> path.startsWith("data/"))).hasSize(1);
   }
 
   static Path folderOf(LanceTable table) {

@@ -1,6 +1,7 @@
 package dev.javelin.it.released;
 
 import static dev.javelin.format.testing.Rows.row;
+import static dev.javelin.it.released.History.assertFoundInOneFile;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.javelin.format.internal.manifest.FragmentReuse;
@@ -9,7 +10,7 @@ import dev.javelin.format.storage.LocalStore;
 import dev.javelin.format.table.Filter;
 import dev.javelin.format.table.IndexInfo;
 import dev.javelin.format.table.LanceTable;
-import dev.javelin.format.testing.FaultyStore;
+import dev.javelin.format.table.Words;
 import dev.javelin.format.testing.ReferenceTable;
 import dev.javelin.format.testing.Rows;
 import java.nio.file.Files;
@@ -17,6 +18,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.lance.compaction.CompactionOptions;
 import org.lance.index.DistanceType;
@@ -25,7 +27,7 @@ import org.lance.index.IndexType;
 import org.lance.index.vector.VectorIndexParams;
 import org.lance.ipc.Query;
 
-/** Btrees, bitmaps, and the record that keeps reference Lance's indexes through a compaction. */
+/** Scalar indexes, and what a compaction leaves of an index of any kind. */
 final class IndexSamples {
   private static final Rows PLACES =
       Rows.generate(
@@ -41,7 +43,9 @@ final class IndexSamples {
         scalar("2.1", true),
         scalar("2.2", false),
         fragmentReuse(),
-        otherKinds());
+        otherKinds(),
+        compacted("indexes-remapped", false),
+        compacted("indexes-stable-row-ids", true));
   }
 
   /** An index holds row addresses, or stable row ids where the table has them. */
@@ -65,13 +69,13 @@ final class IndexSamples {
               assertThat(table.indexes().list())
                   .map(index -> index.name() + " " + index.type() + " " + index.indexedFragments())
                   .containsExactlyInAnyOrder("id_idx btree 3", "by_city bitmap 3");
-              assertFoundByIndex(table, Filter.equal("id", 5), List.of(5L));
-              assertFoundByIndex(table, Filter.atLeast("id", 10), List.of(10L, 11L));
-              assertFoundByIndex(table, Filter.equal("place.city", "c1"), List.of(2L, 3L));
-              assertFoundByIndex(
+              assertFoundInOneFile(table, Filter.equal("id", 5), 5L);
+              assertFoundInOneFile(table, Filter.atLeast("id", 10), 10L, 11L);
+              assertFoundInOneFile(table, Filter.equal("place.city", "c1"), 2L, 3L);
+              assertFoundInOneFile(
                   table,
                   Filter.isNull("place.city"),
-                  version.equals("2.0") ? List.of(10L) : List.of(9L, 10L));
+                  version.equals("2.0") ? new Long[] {10L} : new Long[] {9L, 10L});
             });
   }
 
@@ -99,23 +103,63 @@ final class IndexSamples {
                       "note_idx ngram 3",
                       "tags_idx labellist 3",
                       "waiting bitmap 0");
-              assertFoundByIndex(table, Filter.atLeast("id", 10), List.of(10L, 11L));
-              assertFoundByIndex(table, Filter.equal("code", "c5"), List.of(5L));
-              assertFoundByIndex(table, Filter.arrayContains("tags", "t2"), List.of(2L));
-              assertFoundByIndex(table, Filter.isNull("tags"), List.of(9L));
-              assertFoundByIndex(table, Filter.contains("note", "n7x"), List.of(7L));
+              assertFoundInOneFile(table, Filter.atLeast("id", 10), 10L, 11L);
+              assertFoundInOneFile(table, Filter.equal("code", "c5"), 5L);
+              assertFoundInOneFile(table, Filter.arrayContains("tags", "t2"), 2L);
+              assertFoundInOneFile(table, Filter.isNull("tags"), 9L);
+              assertFoundInOneFile(table, Filter.contains("note", "n7x"), 7L);
             });
   }
 
-  /** A scan passes over an index that it cannot read, so right rows alone would prove nothing. */
-  private static void assertFoundByIndex(LanceTable table, Filter filter, List<Long> ids) {
-    FaultyStore store = new FaultyStore(History.folderOf(table));
+  /**
+   * Indexes of several segments, with options, after a delete and a compaction. These rewrite an
+   * index of addresses, and leave one of stable row ids as it is.
+   */
+  private static Sample compacted(String name, boolean stableRowIds) {
+    // Each file holds values from all over, so that bounds and statistics rule out none.
+    Rows all =
+        Rows.generate(
+            "id int64, code string, tags list<int32>, note string, v fixed_list(2)<float>",
+            12,
+            i -> {
+              int n = i % 3 * 4 + i / 3;
+              return row(n, "c" + (10 + n), row(n), "les chevaux n" + n + "x", row(n, 0));
+            });
+    Map<String, String> options =
+        Map.of("max_rows_per_file", "3", "enable_stable_row_ids", "" + stableRowIds);
+    return History.of(name, options, all)
+        .then(2, index("id", "btree", Map.of("num_segments", "2")))
+        .then(3, index("code", "bloomfilter", Map.of("number_of_items", "2")))
+        .then(4, index("tags", "label_list", Map.of()))
+        .then(5, index("note", "ngram", Map.of()))
+        .then(
+            6,
+            table -> table.indexes().create("note", "fts", "words", Map.of("language", "French")))
+        .then(7, index("v", "ivf_flat", Map.of("num_partitions", "2")))
+        .then(8, Named.delete(4L), all.filter(row -> !row.get(0).equals(4L)))
+        .then(stableRowIds ? 10 : 11, table -> table.optimize().option("target_rows_per_fragment", "6").run())
+        .sample(
+            table -> {
+              assertThat(table.indexes().list())
+                  .hasSize(6)
+                  .extracting(IndexInfo::unindexedFragments)
+                  .containsOnly(0);
+              assertFoundInOneFile(table, Filter.equal("id", 6), 6L);
+              assertFoundInOneFile(table, Filter.equal("code", "c16"), 6L);
+              assertFoundInOneFile(table, Filter.arrayContains("tags", 6), 6L);
+              assertFoundInOneFile(table, Filter.contains("note", "n6x"), 6L);
+              assertThat(TextSamples.found(table, Words.of("cheval n6x").all()))
+                  .containsExactly(6L);
+              assertThat(
+                      VectorSamples.found(
+                          table.latest().scan().nearest("v", new float[] {4.2f, 0}, 1)))
+                  .containsExactly(5L);
+            });
+  }
 
-    Rows found = Rows.read(LanceTable.open(store).latest().scan().filter(filter)::toArrow);
-
-    assertThat(found.column("id")).isEqualTo(ids);
-    Stream<String> paths = store.requests().stream().map(FaultyStore.Request::path).distinct();
-    assertThat(paths.filter(path -> path.startsWith("data/"))).hasSize(1);
+  private static Consumer<LanceTable> index(
+      String column, String type, Map<String, String> options) {
+    return table -> table.indexes().create(column, type, null, options);
   }
 
   /**

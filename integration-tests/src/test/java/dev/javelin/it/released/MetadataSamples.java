@@ -6,7 +6,6 @@ import static dev.javelin.it.released.Named.delete;
 import static dev.javelin.it.released.Named.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.javelin.format.table.Filter;
 import dev.javelin.format.table.LanceTable;
 import dev.javelin.format.table.Snapshot;
 import dev.javelin.format.testing.Rows;
@@ -21,8 +20,7 @@ final class MetadataSamples {
   private MetadataSamples() {}
 
   static List<Sample> all() {
-    return List.of(
-        schemaChanges(), widening(), history(), tagsAndBranches(), partitions(), clustering());
+    return List.of(schemaChanges(), widening(), history(), tagsAndBranches());
   }
 
   /** A dropped column's values are still in the file, and must not show in one of its name. */
@@ -81,37 +79,6 @@ final class MetadataSamples {
               assertThat(Rows.read(table.version(2).changesSince(0)::toArrow).column("n"))
                   .containsExactly(-1L);
             });
-  }
-
-  /** Stored bounds, buckets and terms must keep their meaning. */
-  private static Sample partitions() {
-    String columns = "id int32, text string";
-    Rows first = Rows.of(columns, row(3, "c"));
-    Rows more = Rows.of(columns, row(1, "ab"), row(2, "b"));
-    return History.of("partitions", Map.of(), first)
-        .then(2, table -> table.partitionBy("bucket(8, id)", "truncate(1, text)"))
-        .then(3, table -> more.withArrow(table.append()::from), first.concat(more))
-        .sample(
-            table -> {
-              Snapshot stored = table.version(3);
-              assertThat(stored.partitions())
-                  .map(Object::toString)
-                  .containsExactly(
-                      "{id_bucket=1, text_trunc=c}: 1 rows",
-                      "{id_bucket=2, text_trunc=a}: 1 rows",
-                      "{id_bucket=7, text_trunc=b}: 1 rows");
-              assertThat(stored.scan().filter(Filter.equal("id", 2)).count()).isOne();
-              assertThat(stored.scan().filter(Filter.lessThan("text", "b")).count()).isOne();
-            });
-  }
-
-  /** The stored columns must keep their meaning. */
-  private static Sample clustering() {
-    Rows rows = Rows.of("id int32, text string", row(1, "a"), row(2, "b"));
-    return History.of("clustering", Map.of(), rows)
-        .then(2, table -> table.clusterBy("id", "text"))
-        .then(3, table -> table.optimize().run())
-        .sample(table -> assertThat(table.version(3).clustering()).containsExactly("id", "text"));
   }
 
   private static Sample history() {

@@ -48,7 +48,10 @@ final class SparkSamples {
         new Sample("waiting-index", SparkSamples::writeWaiting, SparkSamples::checkWaiting),
         new Sample("column-counts", SparkSamples::writeCounts, SparkSamples::checkCounts),
         new Sample("rules", SparkSamples::writeRules, SparkSamples::checkRules),
-        new Sample("stream", SparkSamples::writeStream, SparkSamples::checkStream));
+        new Sample("statements", SparkSamples::writeStatements, SparkSamples::checkStatements),
+        new Sample("swapped-tables", SparkSamples::writeSwapped, SparkSamples::checkSwapped),
+        new Sample("stream", SparkSamples::writeStream, SparkSamples::checkStream),
+        new Sample("finished-stream", SparkSamples::writeFinished, SparkSamples::checkFinished));
   }
 
   private static void writeTypes(Path root) {
@@ -114,6 +117,50 @@ final class SparkSamples {
         .hasMessageContaining("'positive'");
     assertThatThrownBy(() -> spark.sql("DELETE FROM ruled")).hasMessageContaining("append-only");
     assertThat(sql(spark, "TABLE ruled")).containsExactly("[1,2,new]", "[2,4,new]");
+  }
+
+  private static void writeStatements(Path root) {
+    SparkSession spark = session(root);
+    List.of(
+            "CREATE TABLE t (id INT, s VARCHAR(1))",
+            "INSERT INTO t VALUES (1, 'a'), (2, 'b')",
+            "ALTER TABLE t ALTER COLUMN s TYPE VARCHAR(2)",
+            "MERGE INTO t USING (SELECT explode(array(1, 2, 3)) AS id) v ON t.id = v.id"
+                + " WHEN MATCHED AND t.id = 1 THEN DELETE WHEN MATCHED THEN UPDATE SET s = 'bb'"
+                + " WHEN NOT MATCHED THEN INSERT (id) VALUES (v.id)")
+        .forEach(spark::sql);
+  }
+
+  private static void checkStatements(Path root) {
+    SparkSession spark = session(root);
+    assertThat(
+            sql(
+                spark,
+                "SELECT statement, inserted_rows, updated_rows, deleted_rows FROM t.versions"
+                    + " WHERE version = 4"))
+        .containsExactly("[MERGE,1,1,1]");
+    assertThat(sql(spark, "DESCRIBE t")).contains("[s,varchar(2),null]");
+    assertThat(sql(spark, "TABLE t")).containsExactly("[2,bb]", "[3,null]");
+  }
+
+  /** A renamed table keeps its folder, so each name is that of the other's folder. */
+  private static void writeSwapped(Path root) {
+    SparkSession spark = session(root);
+    List.of(
+            "CREATE TABLE a AS SELECT 1 AS id",
+            "CREATE TABLE b AS SELECT 2 AS id",
+            "ALTER TABLE a RENAME TO c",
+            "ALTER TABLE b RENAME TO a",
+            "ALTER TABLE c RENAME TO b")
+        .forEach(spark::sql);
+  }
+
+  private static void checkSwapped(Path root) {
+    SparkSession spark = session(root);
+    assertThat(sql(spark, "SHOW TABLES")).containsExactly("[,a,false]", "[,b,false]");
+    assertThat(sql(spark, "TABLE a")).containsExactly("[2]");
+    spark.sql("DROP TABLE a");
+    assertThat(sql(spark, "TABLE b")).containsExactly("[1]");
   }
 
   private static void writeCatalog(Path root) {
@@ -216,6 +263,24 @@ final class SparkSamples {
 
     assertThat(sql(spark, "SELECT id FROM sink"))
         .containsExactly("[0]", "[1]", "[2]", "[3]", "[4]", "[5]");
+  }
+
+  /** The version that the stream reached is gone, so only the offset's digest identifies it. */
+  private static void writeFinished(Path root) throws Exception {
+    SparkSession spark = session(root);
+    spark.sql("CREATE TABLE source AS SELECT 1 AS id");
+    copyStream(spark, root, "id");
+    spark.sql("INSERT INTO source VALUES (2)");
+    spark.sql("CALL cleanup('source', keep_versions => 1)");
+  }
+
+  private static void checkFinished(Path root) throws Exception {
+    SparkSession spark = session(root);
+    assertThat(root.resolve("checkpoint/offsets/0")).content().contains("\"files\":");
+
+    copyStream(spark, root, "id");
+
+    assertThat(sql(spark, "SELECT id FROM sink")).containsExactly("[1]", "[2]");
   }
 
   private static void copyStream(SparkSession spark, Path root, String column) throws Exception {

@@ -44,7 +44,7 @@ final class TextSamples {
   }
 
   /** A search scans if it cannot read the index, so right rows alone would prove nothing. */
-  private static List<Object> found(LanceTable table, Words words) {
+  static List<Object> found(LanceTable table, Words words) {
     FaultyStore store = new FaultyStore(History.folderOf(table));
     Scan addresses = LanceTable.open(store).latest().scan().columns("_rowaddr");
     Rows.read(addresses.search(words, PAGES.size())::toArrow);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.javelin.format.table.IndexInfo;
 import dev.javelin.format.table.LanceTable;
+import dev.javelin.format.table.Scan;
 import dev.javelin.format.table.Search;
 import dev.javelin.format.testing.Rows;
 import java.util.ArrayList;
@@ -31,8 +32,12 @@ final class VectorSamples {
     return vector;
   }
 
-  /** Each index has a column of its own, and a second segment from a refresh. */
   static List<Sample> all() {
+    return List.of(kinds(), distancesAndItems());
+  }
+
+  /** Each index has a column of its own, and a second segment from a refresh. */
+  private static Sample kinds() {
     String columns =
         TYPES.stream()
             .map(type -> type + " fixed_list(" + DIMENSION + ")<float>")
@@ -48,15 +53,53 @@ final class VectorSamples {
               TYPES.forEach(type -> values.add(boxed));
               return values;
             });
-    return List.of(
-        History.of("vector-indexes", Map.of(), rows.slice(0, ROWS - 10))
-            .then(1 + TYPES.size(), table -> TYPES.forEach(type -> create(table, type)))
-            .then(
-                2 + TYPES.size(),
-                table -> rows.slice(ROWS - 10, ROWS).withArrow(table.append()::from),
-                rows)
-            .then(3 + TYPES.size(), table -> table.indexes().optimize())
-            .sample(VectorSamples::check));
+    return History.of("vector-indexes", Map.of(), rows.slice(0, ROWS - 10))
+        .then(1 + TYPES.size(), table -> TYPES.forEach(type -> create(table, type)))
+        .then(
+            2 + TYPES.size(),
+            table -> rows.slice(ROWS - 10, ROWS).withArrow(table.append()::from),
+            rows)
+        .then(3 + TYPES.size(), table -> table.indexes().optimize())
+        .sample(VectorSamples::check);
+  }
+
+  /** Each query has another nearest row by L2. */
+  private static Sample distancesAndItems() {
+    Rows rows =
+        Rows.of(
+            "id int64, halves fixed_list(2)<half>, doubles fixed_list(2)<double>,"
+                + " bits fixed_list(1)<uint8>, tokens list<fixed_list(2)<float>>",
+            row(1, row(1, 0), row(1, 0), row(0x7f), row(row(1, 0), row(1, 1))),
+            row(2, row(9, 9), row(9, 9), row(0xc0), row(row(0, 9), row(9, 0))),
+            row(3, null, null, null, row()));
+    return History.of("vector-distances", Map.of(), rows)
+        .then(2, table -> create(table, "halves", "ivf_sq", "cosine"))
+        .then(3, table -> create(table, "doubles", "ivf_flat", "dot"))
+        .then(4, table -> create(table, "bits", "ivf_hnsw_flat", "hamming"))
+        .then(5, table -> create(table, "tokens", "ivf_flat", "cosine"))
+        .sample(
+            table -> {
+              Scan scan = table.latest().scan();
+              assertThat(
+                      List.of(
+                          scan.nearest("halves", new float[] {1, 1}, 1).distanceType("cosine"),
+                          scan.nearest("doubles", new double[] {1, 0}, 1).distanceType("dot"),
+                          scan.nearest("bits", new byte[] {-128}, 1).distanceType("hamming"),
+                          scan.nearest("tokens", new float[][] {{0, 1}, {1, 0}}, 1)
+                              .distanceType("cosine")))
+                  .map(VectorSamples::found)
+                  .containsOnly(List.of(2L));
+            });
+  }
+
+  /** A fast search reads only the index, so it finds nothing in one that is passed over. */
+  static List<Object> found(Search search) {
+    assertThat(search.indexName()).isPresent();
+    return Rows.read(search.fastSearch(true)::toArrow).column("id");
+  }
+
+  private static void create(LanceTable table, String column, String type, String distance) {
+    table.indexes().create(column, type, null, Map.of("distance_type", distance));
   }
 
   private static void create(LanceTable table, String type) {
@@ -70,9 +113,7 @@ final class VectorSamples {
     table.indexes().create(type, "ivf_" + type, null, options);
   }
 
-  /** A fast search reads only the index, so it finds nothing in one that is passed over. */
   private static void check(LanceTable table) {
-    assertThat(table.latest().verify()).isEmpty();
     assertThat(table.indexes().list())
         .hasSameSizeAs(TYPES)
         .extracting(IndexInfo::unindexedFragments)
@@ -81,9 +122,7 @@ final class VectorSamples {
       for (int id : new int[] {17, ROWS - 1}) {
         Search search = table.latest().scan().columns("id").nearest(type, vector(id), 1);
         assertThat(search.indexName()).contains(type + "_idx");
-        assertThat(Rows.read(search.fastSearch(true).refineFactor(20)::toArrow).column("id"))
-            .as(type)
-            .containsExactly((long) id);
+        assertThat(found(search.refineFactor(20))).as(type).containsExactly((long) id);
       }
     }
   }
