@@ -18,6 +18,20 @@
   </properties>
 
   <dependencies>
+    <!-- Only so that this jar is built before PackagedJarIT looks into it. -->
+    <dependency>
+      <groupId>dev.javelin</groupId>
+      <artifactId>javelin-spark-3.5</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-sql_2.13</artifactId>

@@ -17,16 +17,20 @@ import javax.xml.xpath.XPathFactory;
 import javax.xml.xpath.XPathNodes;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.w3c.dom.Node;
 
-/** The one jar is what these tests run, and it cannot clash with anything that Spark ships. */
+/** The jar is what these tests run. Neither it nor Spark 3.5's clashes with what Spark ships. */
 class PackagedJarIT {
   private static final Path JAR = Path.of(System.getProperty("javelin.jar"));
 
-  @Test
-  void holdsOnlyJavelinAndItsRelocatedLibraries() throws Exception {
-    assertThat(Files.size(JAR)).isLessThan(10_000_000);
-    assertThat(files(JAR))
+  @ParameterizedTest
+  @ValueSource(strings = {"javelin-spark.jar", "javelin-spark-3.5.jar"})
+  void holdsOnlyJavelinAndItsRelocatedLibraries(String file) throws Exception {
+    Path jar = JAR.resolveSibling(file);
+    assertThat(Files.size(jar)).isLessThan(10_000_000);
+    assertThat(files(jar))
         .allMatch(name -> name.matches("(dev/javelin|META-INF|(org|com/lancedb)/lance/spark)/.*"))
         .noneMatch(name -> name.matches(".*\\.(so|dll|dylib)|META-INF/.*\\.class"))
         .contains(
@@ -52,6 +56,7 @@ class PackagedJarIT {
   @Test
   void publishedPomsBringOnlyWhatTheJarsLack() throws Exception {
     assertThat(inheritedDependencies("connector")).isEmpty();
+    assertThat(inheritedDependencies("connector/spark3.5")).isEmpty();
     assertThat(inheritedDependencies("format-core"))
         .containsExactlyInAnyOrder(
             "arrow-vector",
