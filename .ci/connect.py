@@ -177,6 +177,7 @@ class ConnectTest(unittest.TestCase):
         )
 
     def test_errors_keep_their_condition(self) -> None:
+        spark.conf.set("spark.sql.connect.serverStacktrace.enabled", "false")
         with self.assertRaises(SparkRuntimeException) as of_driver:
             spark.sql(f"CALL create_index('{self.path}', 'idd')")
         with self.assertRaises(SparkRuntimeException) as of_task:
@@ -186,7 +187,7 @@ class ConnectTest(unittest.TestCase):
         self.assertEqual(error.getCondition(), "LANCE_INVALID_INPUT.COLUMN_NOT_FOUND")
         self.assertEqual(error.getSqlState(), "22023")
         self.assertEqual(error.getMessageParameters(), {"column": "idd"})
-        self.assertIn("There is no column 'idd'", str(error))
+        self.assertEqual(str(error), "There is no column 'idd'. Choose from [id, name, emb]")
         self.assertEqual(of_task.exception.getCondition(), "LANCE_INVALID_INPUT.VALUE")
 
 
