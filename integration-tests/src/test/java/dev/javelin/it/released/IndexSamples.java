@@ -137,7 +137,9 @@ final class IndexSamples {
             table -> table.indexes().create("note", "fts", "words", Map.of("language", "French")))
         .then(7, index("v", "ivf_flat", Map.of("num_partitions", "2")))
         .then(8, Named.delete(4L), all.filter(row -> !row.get(0).equals(4L)))
-        .then(stableRowIds ? 10 : 11, table -> table.optimize().option("target_rows_per_fragment", "6").run())
+        .then(
+            stableRowIds ? 10 : 11,
+            table -> table.optimize().option("target_rows_per_fragment", "6").run())
         .sample(
             table -> {
               assertThat(table.indexes().list())
