@@ -3,6 +3,8 @@ package dev.javelin.format.internal.encoding;
 import dev.javelin.format.error.CorruptDataException;
 import dev.javelin.format.internal.column.BinaryColumn;
 import dev.javelin.format.internal.column.Column;
+import dev.javelin.format.internal.column.FixedColumn;
+import dev.javelin.format.internal.util.LittleEndian;
 import java.util.function.IntPredicate;
 
 /** Keys into a page's dictionary. Strings reach their column still encoded. */
@@ -25,11 +27,16 @@ public final class DictionaryValues implements ValueDecoder {
     }
   }
 
+  private static final int MIN_BULK_VALUES = 64;
+
   private final WordDecoder keyWords;
   private final Dictionary dictionary;
   private final IntPredicate isNull;
   private byte[] raw = {};
   private int[] keys = {};
+  private long emitted;
+  private long[] entryWords = {};
+  private long[] gathered = {};
 
   /** {@code isNull} tells of an item of the loaded chunk, whose key then need not be valid. */
   public DictionaryValues(WordDecoder keyWords, Dictionary dictionary, IntPredicate isNull) {
@@ -98,9 +105,47 @@ public final class DictionaryValues implements ValueDecoder {
       out.appendBlanks(count);
     } else if (values instanceof BinaryColumn strings) {
       ((BinaryColumn) out).appendKeys(strings, keys, 0, count);
+    } else if (values instanceof FixedColumn fixed && hasEntryWords(fixed, count)) {
+      emitWords(count, (FixedColumn) out);
     } else {
       out.gather(values, keys, 0, count);
     }
+  }
+
+  /** Copies entries of one or two longs into an array, once a reader has asked for as many. */
+  private boolean hasEntryWords(FixedColumn entries, int count) {
+    int width = entries.width();
+    if (count < MIN_BULK_VALUES || (width != 8 && width != 16) || entries.mayHaveNulls()) {
+      return false;
+    }
+    emitted += count;
+    if (entryWords.length == 0 && emitted >= entries.size()) {
+      entryWords = new long[entries.size() * (width / Long.BYTES)];
+      LittleEndian.wrap(entries.data(), 0, entries.size() * width).asLongBuffer().get(entryWords);
+    }
+    return entryWords.length > 0;
+  }
+
+  /** Until the JIT has optimized a loop, a word costs many times as much in an array of bytes. */
+  private void emitWords(int count, FixedColumn out) {
+    int total = count * (out.width() / Long.BYTES);
+    if (total > gathered.length) {
+      gathered = new long[total];
+    }
+    long[] from = entryWords;
+    long[] to = gathered;
+    if (total == count) {
+      for (int i = 0; i < count; i++) {
+        to[i] = from[keys[i]];
+      }
+    } else {
+      for (int i = 0; i < count; i++) {
+        to[2 * i] = from[2 * keys[i]];
+        to[2 * i + 1] = from[2 * keys[i] + 1];
+      }
+    }
+    int position = out.extend(count);
+    LittleEndian.wrap(out.data(), position, total * Long.BYTES).asLongBuffer().put(to, 0, total);
   }
 
   private void decodeKeys(int from, int count) {

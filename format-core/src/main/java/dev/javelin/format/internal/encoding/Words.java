@@ -45,14 +45,10 @@ final class Words {
       }
       case 2 -> {
         for (int i = 0; i < count; i++) {
-          out[i] = LittleEndian.getShort(in, i * 2) & 0xffff;
+          out[i] = (in[2 * i] & 0xff) | (in[2 * i + 1] & 0xff) << 8;
         }
       }
-      case 4 -> {
-        for (int i = 0; i < count; i++) {
-          out[i] = LittleEndian.getInt(in, i * 4);
-        }
-      }
+      case 4 -> LittleEndian.wrap(in, 0, count * 4).asIntBuffer().get(out, 0, count);
       default -> {
         for (int i = 0; i < count; i++) {
           long value = LittleEndian.getLong(in, i * 8);

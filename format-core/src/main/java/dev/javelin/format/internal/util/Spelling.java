@@ -33,7 +33,11 @@ public final class Spelling {
 
   /** A name without its letter case and separators. */
   public static String fold(String name) {
-    return name.toLowerCase(Locale.ROOT).replaceAll("[_\\-. ]", "");
+    return name.toLowerCase(Locale.ROOT)
+        .replace("_", "")
+        .replace("-", "")
+        .replace(".", "")
+        .replace(" ", "");
   }
 
   /**

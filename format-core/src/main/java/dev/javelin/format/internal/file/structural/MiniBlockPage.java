@@ -8,6 +8,7 @@ import dev.javelin.format.internal.file.Extent;
 import dev.javelin.format.internal.proto.ContainerProto.Page;
 import dev.javelin.format.internal.proto.StructuralProto.MiniBlockLayout;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -109,10 +110,10 @@ final class MiniBlockPage implements PageReader {
       if (picked.length < Math.min(size, to - next)) {
         picked = new int[Math.min(size, to - from)];
       }
-      int count = 0;
-      while (next < to && wanted[next] - start < size) {
-        picked[count++] = wanted[next++] - start;
-      }
+      int found = Arrays.binarySearch(wanted, next, to, start + size);
+      int count = (found < 0 ? ~found : found) - next;
+      subtract(wanted, next, count, start, picked);
+      next += count;
       Chunk current = load(index, index);
       values().gather(picked, count, path.leaf());
       if (current.hasLevels()) {
@@ -121,6 +122,13 @@ final class MiniBlockPage implements PageReader {
       } else {
         nesting.appendDefined(count);
       }
+    }
+  }
+
+  private static void subtract(int[] rows, int from, int count, int first, int[] out) {
+    System.arraycopy(rows, from, out, 0, count);
+    for (int i = 0; i < count; i++) {
+      out[i] -= first;
     }
   }
 

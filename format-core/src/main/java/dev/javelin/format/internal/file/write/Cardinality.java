@@ -4,6 +4,7 @@ import dev.javelin.format.internal.column.BinaryColumn;
 import dev.javelin.format.internal.util.LittleEndian;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.function.IntPredicate;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 
@@ -17,11 +18,15 @@ final class Cardinality {
 
   static long estimate(BinaryColumn rows, int from, int count) {
     BinaryValues values = BinaryValues.of(rows, from, count);
-    return estimate(count, i -> fingerprint(values.data(), values.start(i), values.length(i)));
+    return estimate(
+        count,
+        i -> fingerprint(values.data(), values.start(i), values.length(i)),
+        i -> values.length(i - 1) == values.length(i));
   }
 
   static long estimate(FixedSlice values) {
-    return estimate(values.count(), i -> fingerprint(values.data(), values.at(i), values.width()));
+    return estimate(
+        values.count(), i -> fingerprint(values.data(), values.at(i), values.width()), i -> true);
   }
 
   /** The share of a sample of the rows from {@code latest} on that repeat a row before those. */
@@ -46,7 +51,9 @@ final class Cardinality {
     return (double) found.cardinality() / Math.max(1, sample.length);
   }
 
-  private static long estimate(int count, IntToLongFunction fingerprints) {
+  /** {@code asLongAsPrevious} spares reading most neighbours, each of which misses the cache. */
+  private static long estimate(
+      int count, IntToLongFunction fingerprints, IntPredicate asLongAsPrevious) {
     int samples = Math.min(count, SAMPLE);
     long[] seen = new long[Integer.highestOneBit(samples) * 4];
     int[] times = new int[seen.length];
@@ -59,7 +66,9 @@ final class Cardinality {
       end = (int) ((long) count * (i + 1) / samples);
       int row = first + (int) (((mix(mix(i + 1L)) >>> 32) * (end - first)) >>> 32);
       prints[i] = fingerprints.applyAsLong(row);
-      runStarts += row > 0 && fingerprints.applyAsLong(row - 1) == prints[i] ? 0 : 1;
+      boolean repeats =
+          row > 0 && asLongAsPrevious.test(row) && fingerprints.applyAsLong(row - 1) == prints[i];
+      runStarts += repeats ? 0 : 1;
     }
     // In a loop of its own, so that the cache misses above overlap.
     int distinct = 0;
