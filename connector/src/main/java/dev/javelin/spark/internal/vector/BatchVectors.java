@@ -6,11 +6,13 @@ import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.Kind;
 import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.spark.internal.convert.SparkTypes;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /** Shows batches to Spark. One set of vectors serves every batch of a scan. */
@@ -34,6 +36,16 @@ public final class BatchVectors {
     }
     view.setNumRows(batch.rowCount());
     return view;
+  }
+
+  /**
+   * A batch from {@link #wrap} with its strings, binaries and decimals of up to 18 digits copied
+   * into Spark's own vectors. It is valid as long as the given one.
+   */
+  public static ColumnarBatch forBulkCopy(ColumnarBatch batch) {
+    ColumnVector[] columns = new ColumnVector[batch.numCols()];
+    Arrays.setAll(columns, i -> ((LanceVector) batch.column(i)).forBulkCopy());
+    return new ColumnarBatch(columns, batch.numRows());
   }
 
   private static LanceVector[] create(List<Field> fields, String parent, boolean round) {

@@ -4,13 +4,16 @@ import dev.javelin.format.internal.column.BinaryColumn;
 import dev.javelin.format.internal.column.Column;
 import dev.javelin.format.internal.encoding.JsonColumns;
 import java.util.Arrays;
+import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /** Strings, binaries and blobs. A dictionary stays encoded, and a string points into the column. */
 final class BinaryVector extends LanceVector {
   private final @Nullable BinaryColumn jsonText;
+  private BinaryColumn values = new BinaryColumn();
   private byte[] bytes = {};
   private int[] offsets = {};
   private int @Nullable [] keys;
@@ -22,7 +25,7 @@ final class BinaryVector extends LanceVector {
 
   @Override
   void bindValues(Column column) {
-    BinaryColumn values = (BinaryColumn) column;
+    values = (BinaryColumn) column;
     if (jsonText != null) {
       jsonText.clear();
       JsonColumns.toText(values, jsonText);
@@ -32,6 +35,18 @@ final class BinaryVector extends LanceVector {
     keys = dictionary == null ? null : values.keys();
     offsets = (dictionary == null ? values : dictionary).offsets();
     bytes = values.bytes();
+  }
+
+  @Override
+  ColumnVector forBulkCopy() {
+    int rows = size();
+    int[] starts = values.offsets();
+    OnHeapColumnVector copy = startCopy();
+    copy.arrayData().appendBytes(starts[rows], values.bytes(), 0);
+    for (int row = 0; row < rows; row++) {
+      copy.putArray(row, starts[row], starts[row + 1] - starts[row]);
+    }
+    return copy;
   }
 
   @Override

@@ -14,8 +14,11 @@ import java.math.RoundingMode;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
+import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +50,25 @@ final class FixedVectors {
   static final class Plain extends Fixed {
     Plain(DataType type) {
       super(type);
+    }
+
+    @Override
+    ColumnVector forBulkCopy() {
+      if (!(type instanceof DecimalType decimal)) {
+        return this;
+      }
+      OnHeapColumnVector copy = startCopy();
+      int rows = size();
+      if (decimal.precision() <= Decimal.MAX_INT_DIGITS()) {
+        for (int row = 0; row < rows; row++) {
+          copy.putInt(row, LittleEndian.getInt(data, row * width));
+        }
+      } else {
+        for (int row = 0; row < rows; row++) {
+          copy.putLong(row, LittleEndian.getLong(data, row * width));
+        }
+      }
+      return copy;
     }
 
     @Override

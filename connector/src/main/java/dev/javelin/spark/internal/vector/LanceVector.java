@@ -2,6 +2,7 @@ package dev.javelin.spark.internal.vector;
 
 import dev.javelin.format.internal.column.Column;
 import java.util.stream.IntStream;
+import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.vectorized.ColumnVector;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 abstract class LanceVector extends ColumnVector {
   private boolean @Nullable [] nulls;
   private int size;
+  private @Nullable OnHeapColumnVector copy;
 
   LanceVector(DataType type) {
     super(type);
@@ -29,6 +31,30 @@ abstract class LanceVector extends ColumnVector {
   }
 
   abstract void bindValues(Column column);
+
+  /** The values in Spark's own class, if getting them one by one would make an object of each. */
+  ColumnVector forBulkCopy() {
+    return this;
+  }
+
+  final int size() {
+    return size;
+  }
+
+  /** A reused vector of Spark's, which has this one's nulls and room for its values. */
+  final OnHeapColumnVector startCopy() {
+    if (copy == null) {
+      copy = new OnHeapColumnVector(size, type);
+    }
+    copy.reset();
+    copy.reserve(size);
+    for (int row = 0; nulls != null && row < size; row++) {
+      if (nulls[row]) {
+        copy.putNull(row);
+      }
+    }
+    return copy;
+  }
 
   @Override
   public final boolean isNullAt(int row) {

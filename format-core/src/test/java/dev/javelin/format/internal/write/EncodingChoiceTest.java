@@ -49,7 +49,8 @@ class EncodingChoiceTest {
     assertChosen("int64", i -> -1L - i / 300, "rle");
     assertChosen("int32", i -> random.nextInt(50) - 25, "dictionary");
     assertChosen("double", i -> random.nextInt(50) / 3.0, "dictionary");
-    assertChosen("decimal(12,2)", i -> BigDecimal.valueOf(random.nextInt(50), 2), "dictionary");
+    assertChosen(
+        "decimal(12,2)", i -> BigDecimal.valueOf(random.nextInt(50) - 25, 2), "dictionary");
     assertChosen("decimal(12,2)", i -> BigDecimal.valueOf(random.nextInt(1 << 24), 2), "zstd");
     assertChosen("int64", i -> 1L << 50 | i, "byte_stream_split", "zstd");
     assertThat(encodings(3000, "int64", i -> (long) random.nextInt(1000))).doesNotContain("zstd");
@@ -232,6 +233,7 @@ class EncodingChoiceTest {
         Map.of("file_format_version", version, "max_page_bytes", pageBytes);
     rows.withArrow(in -> LanceTable.open(table.toString()).create().options(options).from(in));
     long[] positions = {0, 7, rows.size() / 2, rows.size() - 1};
+    assertSameRows(Rows.read(LanceTable.open(table.toString()).latest().scan()::toArrow), rows);
     assertSameRows(ReferenceTable.at(table).scan(), rows);
     assertSameRows(ReferenceTable.at(table).take(positions), rows.take(positions));
     return table;
