@@ -15,6 +15,7 @@ public final class LanceSparkExtensions implements SparkSessionExtensionsProvide
 
   @Override
   public BoxedUnit apply(SparkSessionExtensions spark) {
-    return new LanceExtensions().apply(spark);
+    LanceExtensions.applyAsNamed(spark);
+    return BoxedUnit.UNIT;
   }
 }

@@ -28,10 +28,15 @@ public final class LanceExtensions implements SparkSessionExtensionsProvider {
   private static final Set<SparkSessionExtensions> EXTENDED =
       Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
+  /** A job that names an extension needs it, so the wrong Spark fails here and not only logs. */
+  public static void applyAsNamed(SparkSessionExtensions spark) {
+    WrongSpark.refuse();
+    new LanceExtensions().apply(spark);
+  }
+
   /** Makes a session one that is set up under the official connector's names. */
   public static void markOfficial(SparkSessionExtensions spark) {
-
-    new LanceExtensions().apply(spark);
+    applyAsNamed(spark);
     spark.injectPostHocResolutionRule(
         session -> new PlanRule(Dialect.EXTENSION_RULE, plan -> plan));
   }
@@ -39,6 +44,9 @@ public final class LanceExtensions implements SparkSessionExtensionsProvider {
   @Override
   public BoxedUnit apply(SparkSessionExtensions spark) {
     if (EXTENDED.add(spark)) {
+      if (WrongSpark.advice().isPresent()) {
+        RefusingCatalog.injectInto(spark);
+      }
       WrongSpark.advice()
           .or(OfficialJar::clash)
           .ifPresentOrElse(

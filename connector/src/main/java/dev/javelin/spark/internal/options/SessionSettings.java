@@ -29,9 +29,15 @@ public final class SessionSettings {
   /** The name of a rule by which the extension shows in a session. */
   public static final String EXTENSION_RULE = "LanceKeptVersions";
 
-  private static final String ON_SPARK_3 =
-      " From Python or R, Spark 3.5 also needs"
-          + " spark.sql.extensions=dev.javelin.spark.extensions.LanceSparkExtensions.";
+  private static final String NO_JAR =
+      "This session started without Javelin's jar, so it lacks the rules that keep results right."
+          + " Start Spark again with the jar in --jars, --packages or spark.jars.";
+
+  /** Spark 3.5 does not look in jars for extensions when Python or R makes the session. */
+  private static final String NO_EXTENSION =
+      "This session lacks Javelin's rules, which keep results right. Start Spark again with"
+          + " spark.sql.extensions=dev.javelin.spark.extensions.LanceSparkExtensions and with"
+          + " the jar in --jars, --packages or spark.jars.";
 
   private SessionSettings() {}
 
@@ -39,12 +45,7 @@ public final class SessionSettings {
   public static void requireExtension() {
     if (!hasRule(SparkSession.active(), EXTENSION_RULE)) {
       throw new UnsupportedFeatureException(
-          OfficialJar.clash()
-              .orElse(
-                  "This session started without Javelin's jar, so it lacks the rules that keep"
-                      + " results right. Start Spark again with the jar in --jars, --packages or"
-                      + " spark.jars."
-                      + (Shims.MAJOR_VERSION > 3 ? "" : ON_SPARK_3)));
+          OfficialJar.clash().orElse(Shims.MAJOR_VERSION > 3 ? NO_JAR : NO_EXTENSION));
     }
   }
 
