@@ -53,6 +53,12 @@ class S3IT extends RemoteStoreContract {
     spark.conf().set(key, value);
   }
 
+  /** The SDK of Hadoop 3.3 would repeat each refused request for two minutes. */
+  private void setWrongSecret(String key) throws IOException {
+    set("fs.s3a.attempts.maximum", "1");
+    set(key, "wrong" + Minio.SECRET);
+  }
+
   @Test
   void bothSchemesAndReferenceLanceShareATable() {
     String s3 = Minio.newLocation("s3");
@@ -70,7 +76,7 @@ class S3IT extends RemoteStoreContract {
 
   @Test
   void catalogsOnOneBucketEachHaveTheirOwnCredentials() throws Exception {
-    set("fs.s3a.bucket.javelin.secret.key", "wrong");
+    setWrongSecret("fs.s3a.bucket.javelin.secret.key");
     addCatalog("writer", Minio.storageOptions());
     addCatalog("reader", Minio.readOnlyOptions());
 
@@ -187,7 +193,7 @@ class S3IT extends RemoteStoreContract {
       for (FileStatus file : newStore().list("")) {
         shown.write(new String(newStore().read(file.path()), ISO_8859_1));
       }
-      set("fs.s3a.secret.key", "wrong" + Minio.SECRET);
+      setWrongSecret("fs.s3a.secret.key");
       catchThrowable(() -> load(location)).printStackTrace(new PrintWriter(shown));
     } finally {
       spark.sparkContext().setLogLevel(usual.name());

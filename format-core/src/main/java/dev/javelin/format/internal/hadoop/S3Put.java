@@ -3,6 +3,7 @@ package dev.javelin.format.internal.hadoop;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.net.URI;
@@ -127,11 +128,10 @@ final class S3Put {
     requestType
         .getMethod("putCustomRequestHeader", String.class, String.class)
         .invoke(request, "If-None-Match", "*");
-    Object client =
-        files
-            .getClass()
-            .getMethod("getAmazonS3ClientForTesting", String.class)
-            .invoke(files, "Lance commit");
+    // The public getter logs a warning at each call.
+    Field clientField = loader.loadClass(S3A + "S3AFileSystem").getDeclaredField("s3");
+    clientField.setAccessible(true);
+    Object client = clientField.get(files);
     try {
       loader
           .loadClass(OLD_SDK + "services.s3.AmazonS3")
