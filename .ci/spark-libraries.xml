@@ -13,16 +13,6 @@
       <version>${spark}</version>
     </dependency>
     <dependency>
-      <groupId>com.google.protobuf</groupId>
-      <artifactId>protobuf-java</artifactId>
-      <version>${protobuf}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.lucene</groupId>
-      <artifactId>lucene-analysis-common</artifactId>
-      <version>${lucene}</version>
-    </dependency>
-    <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
       <version>1.0.0</version>
@@ -42,12 +32,6 @@
   <profiles>
     <profile>
       <id>delta</id>
-      <activation>
-        <property>
-          <name>beside</name>
-          <value>delta</value>
-        </property>
-      </activation>
       <dependencies>
         <dependency>
           <groupId>io.delta</groupId>
@@ -58,12 +42,6 @@
     </profile>
     <profile>
       <id>iceberg</id>
-      <activation>
-        <property>
-          <name>beside</name>
-          <value>iceberg</value>
-        </property>
-      </activation>
       <dependencies>
         <dependency>
           <groupId>org.apache.iceberg</groupId>
@@ -75,12 +53,6 @@
     <!-- Hive's client and server, and Glue's client. -->
     <profile>
       <id>metastores</id>
-      <activation>
-        <property>
-          <name>beside</name>
-          <value>metastores</value>
-        </property>
-      </activation>
       <dependencies>
         <dependency>
           <groupId>org.apache.spark</groupId>
@@ -92,28 +64,86 @@
           <artifactId>glue</artifactId>
           <version>2.29.52</version>
         </dependency>
-        <!-- The compile for Spark 3.5 uses this profile, and needs the core's optional libraries. -->
+      </dependencies>
+    </profile>
+    <!-- Its distribution has these, and its POMs ask for others or none. -->
+    <profile>
+      <id>spark3.5</id>
+      <activation>
+        <property>
+          <name>scala</name>
+          <value>2.12</value>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>com.google.guava</groupId>
+          <artifactId>guava</artifactId>
+          <version>14.0.1</version>
+        </dependency>
+        <dependency>
+          <groupId>com.google.protobuf</groupId>
+          <artifactId>protobuf-java</artifactId>
+          <version>2.5.0</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <!-- What the connector's tests and S3's need besides, on Spark 3.5. -->
+    <profile>
+      <id>tests</id>
+      <dependencies>
         <dependency>
           <groupId>org.apache.hadoop</groupId>
-          <artifactId>hadoop-azure</artifactId>
-          <version>3.4.2</version>
+          <artifactId>hadoop-aws</artifactId>
+          <version>3.3.4</version>
           <exclusions>
             <exclusion>
-              <groupId>*</groupId>
+              <groupId>com.amazonaws</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <!-- Of the SDK's large bundle, the parts that S3A loads. -->
+        <dependency>
+          <groupId>com.amazonaws</groupId>
+          <artifactId>aws-java-sdk-s3</artifactId>
+          <version>1.12.262</version>
+        </dependency>
+        <dependency>
+          <groupId>com.amazonaws</groupId>
+          <artifactId>aws-java-sdk-dynamodb</artifactId>
+          <version>1.12.262</version>
+        </dependency>
+        <dependency>
+          <groupId>org.lance</groupId>
+          <artifactId>lance-core</artifactId>
+          <version>${lance}</version>
+          <exclusions>
+            <exclusion>
+              <groupId>org.apache.arrow</groupId>
               <artifactId>*</artifactId>
             </exclusion>
           </exclusions>
         </dependency>
         <dependency>
-          <groupId>com.google.cloud.bigdataoss</groupId>
-          <artifactId>util-hadoop</artifactId>
-          <version>4.0.4</version>
-          <exclusions>
-            <exclusion>
-              <groupId>*</groupId>
-              <artifactId>*</artifactId>
-            </exclusion>
-          </exclusions>
+          <groupId>org.apache.arrow</groupId>
+          <artifactId>arrow-c-data</artifactId>
+          <version>12.0.1</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.arrow</groupId>
+          <artifactId>arrow-compression</artifactId>
+          <version>12.0.1</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.arrow</groupId>
+          <artifactId>arrow-dataset</artifactId>
+          <version>12.0.1</version>
+        </dependency>
+        <dependency>
+          <groupId>com.tngtech.archunit</groupId>
+          <artifactId>archunit</artifactId>
+          <version>1.4.2</version>
         </dependency>
       </dependencies>
     </profile>

@@ -3,6 +3,7 @@ package dev.javelin.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.javelin.spark.testing.SqlTest;
+import dev.javelin.spark.testing.TestSpark;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -20,7 +21,8 @@ class AuditBranchTest extends SqlTest {
   @Test
   void everyWriteGoesToTheBranchUntilItIsPublished() {
     sql(
-        "MERGE WITH SCHEMA EVOLUTION INTO t USING (SELECT id, 0 AS x FROM t) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET *");
+        "MERGE %s INTO t USING (SELECT id, 0 AS x FROM t) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET *"
+            .formatted(TestSpark.onSpark4("WITH SCHEMA EVOLUTION")));
     sql("TRUNCATE TABLE t");
     spark.range(2, 3).write().mode("overwrite").saveAsTable("t");
     spark.range(3, 4).write().format("lance").mode("append").save(path);

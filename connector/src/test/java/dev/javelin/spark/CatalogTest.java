@@ -10,6 +10,7 @@ import dev.javelin.format.error.UnsupportedFeatureException;
 import dev.javelin.format.testing.ReferenceTable;
 import dev.javelin.format.testing.Rows;
 import dev.javelin.spark.testing.SqlTest;
+import dev.javelin.spark.testing.TestSpark;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -268,7 +269,11 @@ class CatalogTest extends SqlTest {
         .mode("append")
         .option("mergeSchema", true)
         .saveAsTable("t");
-    sql("INSERT INTO t WITH (mergeSchema = true) BY NAME SELECT 4 AS id, 1 AS z");
+    if (TestSpark.isSpark4()) {
+      sql("INSERT INTO t WITH (mergeSchema = true) BY NAME SELECT 4 AS id, 1 AS z");
+    } else {
+      query("SELECT 4 AS id, 1 AS z").writeTo("t").option("mergeSchema", "true").append();
+    }
     query("SELECT 5L AS id").writeTo("t").append();
     sql("WITH six AS (SELECT 6 AS ID) INSERT INTO t BY NAME SELECT * FROM six");
 

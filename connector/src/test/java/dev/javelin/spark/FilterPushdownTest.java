@@ -33,7 +33,7 @@ class FilterPushdownTest extends PathTest {
         (5, 0, -2.5D, '\uFFFD', 5, TIMESTAMP'1970-01-01 00:00:00')
         AS t(id, n, x, s, price, at)
       """
-          .replace(COLLATE, TestSpark.isSpark4() ? COLLATE : "");
+          .replace(COLLATE, TestSpark.onSpark4(COLLATE));
 
   private static final List<String> PUSHED =
       List.of(

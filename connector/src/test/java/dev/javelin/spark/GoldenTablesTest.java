@@ -54,23 +54,30 @@ class GoldenTablesTest {
     for (int line = 1; line < cases.size(); line += step) {
       String[] cells = cases.get(line).split("\t", -1);
       try {
-        compare(
+        Dataset<Row> table =
             spark
                 .read()
                 .format("lance")
                 .option("round_nanoseconds", true)
-                .load(CORPUS.resolve(cells[0]).resolve("data.lance").toString()),
-            expected(cells[4]));
+                .load(CORPUS.resolve(cells[0]).resolve("data.lance").toString());
+        if (TestSpark.isSpark4() || arrowReads(cells[4])) {
+          compare(table, expected(cells[4]));
+        } else {
+          assertThat(table.collectAsList()).hasSize(Integer.parseInt(cells[3]));
+        }
       } catch (Exception | AssertionError e) {
         failures.add(
             cells[0] + ": " + e.toString().lines().limit(4).collect(Collectors.joining(" ")));
       }
     }
-    if (!TestSpark.isSpark4()) { // Its Arrow cannot read these files of expected values.
-      failures.removeIf(text -> text.matches(".*(NYI: FloatingPoint|add arrow-compression).*"));
-    }
     assertThat(cases).hasSizeGreaterThan(100);
     assertThat(failures).isEmpty();
+  }
+
+  /** That of Spark 3.5 reads no half floats and no compressed dictionaries. */
+  private static boolean arrowReads(String file) {
+    return !String.valueOf(TestSpark.failureOf(() -> expected(file)))
+        .matches("(?s).*(NYI: FloatingPoint|add arrow-compression).*");
   }
 
   private static Rows expected(String file) throws IOException {

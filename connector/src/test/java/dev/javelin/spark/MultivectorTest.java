@@ -19,7 +19,6 @@ class MultivectorTest extends SqlTest {
             .formatted(SIZE));
     sql("INSERT INTO t VALUES (1, array(array(1, 0), array(0, 3))), (2, array(array(1, 2)))");
 
-    assertThat(reference("t").scan().column("m")).contains(List.of(row(1f, 2f)));
     assertThat(sql("SELECT id, _distance FROM vector_search('t', array(array(1, 0), array(0, 1)))"))
         .containsExactly("[1,2.0]", "[2,6.0]");
     assertThatThrownBy(() -> sql("INSERT INTO t VALUES (3, array(array(1, 2, 3)))"))
@@ -32,6 +31,8 @@ class MultivectorTest extends SqlTest {
     assertThat(schema().field(2).child(0).type()).hasToString("fixed_size_list:double:3");
     assertThat(schema().flatten()).allMatch(field -> field.metadata().isEmpty());
     assertThat(sql("SHOW TBLPROPERTIES t")).contains("[m." + SIZE + ",2]", "[n." + SIZE + ",3]");
+    assertThat(sql("SELECT m[0][1] FROM t")).containsExactly("[0.0]", "[2.0]");
+    assertThat(reference("t").scan().column("m")).contains(List.of(row(1f, 2f)));
   }
 
   @Test

@@ -33,7 +33,8 @@ class OfficialBehaviourTest extends SqlTest {
         "CREATE TABLE t TBLPROPERTIES ('v.arrow.fixed-size-list.size' = '1') AS"
             + " SELECT array(float(id)) v, 'cat' s FROM range(0, 5, 1, 1)");
 
-    assertThat(sql("FROM hybrid_search('t', array(1), 'cat', 4, candidates => 1)")).hasSize(4);
+    assertThat(sql("SELECT * FROM hybrid_search('t', array(1), 'cat', 4, candidates => 1)"))
+        .hasSize(4);
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.javelin.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.javelin.spark.testing.SqlTest;
+import dev.javelin.spark.testing.TestSpark;
 import java.util.List;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.functions;
@@ -89,7 +90,8 @@ class SchemaEvolutionTest extends SqlTest {
   @Test
   void columnsAreWidenedByNameAndOldVersionsKeepTheirTypes() {
     sql(
-        "CREATE TABLE t (id INT NOT NULL COMMENT 'key', v VARCHAR(2), m MAP<STRING, FLOAT>, later VOID) CLUSTER BY (id)");
+        "CREATE TABLE t (id INT NOT NULL COMMENT 'key', v VARCHAR(2), m MAP<STRING, FLOAT>, later VOID)"
+            + TestSpark.onSpark4(" CLUSTER BY (id)"));
     sql("INSERT INTO t VALUES (1, 'ab', map('k', 0.5), NULL)");
     sql("CACHE LAZY TABLE t");
 
@@ -101,8 +103,9 @@ class SchemaEvolutionTest extends SqlTest {
 
     assertThat(sql("SELECT id, v, m.k, later FROM t"))
         .containsExactly("[1,ab,0.5,null]", "[5000000000,abcd,0.1,2024-01-02]");
-    assertThat(sql("DESCRIBE t"))
-        .contains("[id,bigint,key]", "[v,varchar(4),null]", "[# Clustering Information,,]");
+    assertThat(sql("DESCRIBE t")).contains("[id,bigint,key]", "[v,varchar(4),null]");
+    assertThat(sql("DESCRIBE t").contains("[# Clustering Information,,]"))
+        .isEqualTo(TestSpark.isSpark4());
     assertThat(sql("SELECT typeof(id) FROM t VERSION AS OF 3")).containsExactly("[int]");
     assertThat(log("t").version(3).fragments()).isEqualTo(log("t").version(2).fragments());
     assertThat(reference("t").scan().column("id")).containsExactly(1L, 5_000_000_000L);

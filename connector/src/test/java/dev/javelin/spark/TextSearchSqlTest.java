@@ -132,8 +132,8 @@ class TextSearchSqlTest extends SqlTest {
     assertThat(plan("SELECT * FROM hybrid_search('docs', array(1), 'cat')")).contains("words");
     assertThat(
             sql(
-                "FROM hybrid_search('docs', array(1), SEARCH_QUERY => 'cat', candidate_count => 1)"))
-        .isEqualTo(sql("FROM hybrid_search('docs', array(1), 'cat', candidates => 1)"))
+                "SELECT * FROM hybrid_search('docs', array(1), SEARCH_QUERY => 'cat', candidate_count => 1)"))
+        .isEqualTo(sql("SELECT * FROM hybrid_search('docs', array(1), 'cat', candidates => 1)"))
         .hasSizeBetween(1, 2);
   }
 

@@ -9,6 +9,10 @@ import org.opentest4j.TestAbortedException;
 
 /** On Spark 3.5, skips the rest of a test once Spark itself refuses one of the listed features. */
 final class Spark35Gaps implements TestExecutionExceptionHandler {
+  /** Only where the nearest of our callers is the test kit: the connector must not need them. */
+  private static final String HALF_FLOATS_IN_A_TEST =
+      "NYI: FloatingPoint\\(HALF\\)\\s+(?:at (?!dev\\.javelin).*\\s+)*+at dev\\.javelin\\.format\\.testing";
+
   private static final Map<String, String> REFUSALS =
       Map.of(
           "options in SQL", syntax("(?:INTO|OVERWRITE|FROM|JOIN|UPDATE|TABLE) [^\\n(]*? WITH \\("),
@@ -18,7 +22,7 @@ final class Spark35Gaps implements TestExecutionExceptionHandler {
           "SQL scripts", syntax("BEGIN |EXECUTE IMMEDIATE "),
           "EXPLAIN CALL", syntax("EXPLAIN CALL "),
           "schema(...) for a source with a catalog", "does not support user specified schema",
-          "half floats in its Arrow, which reference Lance needs", "NYI: FloatingPoint\\(HALF\\)");
+          "half floats in its Arrow, which reference Lance needs", HALF_FLOATS_IN_A_TEST);
 
   @Override
   public void handleTestExecutionException(ExtensionContext context, Throwable failure)

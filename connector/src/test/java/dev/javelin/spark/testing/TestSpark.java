@@ -79,6 +79,11 @@ public final class TestSpark {
     return Shims.MAJOR_VERSION >= 4;
   }
 
+  /** Words of a statement that Spark 3.5 must go without. */
+  public static String onSpark4(String words) {
+    return isSpark4() ? words : "";
+  }
+
   /** Skips the rest of a test on Spark 3.5. */
   public static void needsSpark4(String feature) {
     assumeTrue(isSpark4(), "Spark 3.5 has no " + feature);

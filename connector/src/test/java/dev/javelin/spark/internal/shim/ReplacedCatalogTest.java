@@ -76,7 +76,9 @@ class ReplacedCatalogTest {
 
     assertThat(sql("SELECT * FROM u")).containsExactly("[2,b]", "[3,null]");
     assertThat(sql("SELECT * FROM u VERSION AS OF 1")).containsExactly("[1,a]", "[2,b]");
-    assertThat(sql("SHOW COLUMNS IN u")).containsExactly("[id]", "[name]");
+    if (TestSpark.isSpark4()) { // Spark 3.5 has it for none of a catalog's tables.
+      assertThat(sql("SHOW COLUMNS IN u")).containsExactly("[id]", "[name]");
+    }
     assertThat(folder.resolve("db/u")).exists();
     sql("DROP TABLE u");
     assertThat(folder.resolve("db")).isEmptyDirectory();

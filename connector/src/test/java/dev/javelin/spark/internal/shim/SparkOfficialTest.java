@@ -3,6 +3,7 @@ package dev.javelin.spark.internal.shim;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.javelin.spark.testing.SqlTest;
+import dev.javelin.spark.testing.TestSpark;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -37,8 +38,8 @@ class SparkOfficialTest extends SqlTest {
         .save(root + "/copy.lance");
     sql("INSERT INTO copy SELECT 6, s.image FROM t JOIN small s ON t.id = s.id");
     sql(
-        "MERGE WITH SCHEMA EVOLUTION INTO copy c USING t ON c.id = t.id"
-            + " WHEN NOT MATCHED THEN INSERT *");
+        "MERGE %s INTO copy c USING t ON c.id = t.id WHEN NOT MATCHED THEN INSERT *"
+            .formatted(TestSpark.onSpark4("WITH SCHEMA EVOLUTION")));
 
     assertThat(sql("SELECT id, length(b) FROM shop.copy"))
         .containsExactly("[1,3]", "[2,70000]", "[3,null]", "[5,3]", "[6,3]");

@@ -160,6 +160,7 @@ class SparkRulesTest extends SqlTest {
     query("SELECT 3 AS id, 'x' AS more").writeTo("t").option("mergeSchema", "true").append();
     String path = root.resolve("t.lance").toString();
 
+    assertThat(sql("TABLE t")).containsExactly("[1,null,null]", "[2,null,null]", "[3,null,x]");
     assertThat(sortedRows(spark.read().format("lance").schema("more string, id long").load(path)))
         .containsExactly("[null,1]", "[null,2]", "[x,3]");
   }
