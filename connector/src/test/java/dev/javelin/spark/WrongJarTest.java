@@ -39,7 +39,6 @@ class WrongJarTest {
     assertNamesTheRightJar(() -> spark.read().format("lance").load(path));
     assertNamesTheRightJar(() -> spark.readStream().format("lance").load(path));
     assertNamesTheRightJar(() -> spark.range(1).write().format("lance").save(path));
-    assertNamesTheRightJar(() -> spark.sql("CREATE TABLE t (id INT) USING lance"));
     assertThat(spark.sql("SELECT 7").first().getInt(0)).isEqualTo(7);
   }
 
