@@ -8,15 +8,15 @@ final class Dutch {
   private static final String AOU = "aäáàâoöóòôuüúùû";
   private static final String AIOU = AOU + "iïíìî";
   private static final String AEIOU = AIOU + E;
-  private static final List<String> PLURALS = Word.endings("'s s ies es és aus en nde");
-  private static final List<String> INFLECTIONS =
-      Word.endings("je ge lijke ische de te se re le ene ieve");
-  private static final List<String> NOUNS =
-      Word.endings("atie iteit heid sel ster rder ing isme erij arij fie gie tst dst");
-  private static final List<String> ADJECTIVES =
-      Word.endings(
+  private static final Endings PLURALS = new Endings("'s s ies es és aus en nde");
+  private static final Endings INFLECTIONS =
+      new Endings("je ge lijke ische de te se re le ene ieve");
+  private static final Endings NOUNS =
+      new Endings("atie iteit heid sel ster rder ing isme erij arij fie gie tst dst");
+  private static final Endings ADJECTIVES =
+      new Endings(
           "ioneel atief baar naar laar raar tant lijker lijkst achtig achtiger achtigst eriger erigst erig end");
-  private static final List<String> IG = Word.endings("ig iger igst");
+  private static final Endings IG = new Endings("ig iger igst");
   private static final List<String> NO_PARTICIPLES = List.of("geeft", "geval", "gevaa", "gevare");
 
   private final Word word;

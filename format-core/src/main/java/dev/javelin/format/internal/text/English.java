@@ -14,11 +14,11 @@ final class English {
 
   /** R1 starts after these, to keep apart such words as organ and organize. */
   private static final List<String> PREFIXES =
-      Word.endings("arsen commun emerg gener inter later organ past univers");
+      List.of("arsen", "commun", "emerg", "gener", "inter", "later", "organ", "past", "univers");
 
-  private static final List<String> POSSESSIVES = Word.endings("' 's 's'");
-  private static final List<String> PLURALS = Word.endings("sses ied ies s us ss");
-  private static final List<String> PARTICIPLES = Word.endings("eed eedly ed edly ing ingly");
+  private static final Endings POSSESSIVES = new Endings("' 's 's'");
+  private static final Endings PLURALS = new Endings("sses ied ies s us ss");
+  private static final Endings PARTICIPLES = new Endings("eed eedly ed edly ing ingly");
   private static final Set<String> KEEP_EED = Set.of("proc", "exc", "succ");
   private static final Set<String> KEEP_ING = Set.of("inn", "out", "cann", "herr", "earr", "even");
   private static final Map<String, String> STEP_2 =
@@ -26,12 +26,10 @@ final class English {
           "tional>tion enci>ence anci>ance abli>able entli>ent izer>ize ization>ize ational>ate ation>ate ator>ate alism>al aliti>al alli>al fulness>ful ousli>ous ousness>ous iveness>ive iviti>ive biliti>ble bli>ble ogist>og ogi>og fulli>ful lessli>less li>");
   private static final Map<String, String> STEP_3 =
       pairs("tional>tion ational>ate alize>al icate>ic iciti>ic ical>ic ful> ness> ative>");
-  private static final List<String> STEP_2_ENDINGS =
-      Word.endings(String.join(" ", STEP_2.keySet()));
-  private static final List<String> STEP_3_ENDINGS =
-      Word.endings(String.join(" ", STEP_3.keySet()));
-  private static final List<String> STEP_4 =
-      Word.endings("al ance ence er ic able ible ant ement ment ent ism ate iti ous ive ize ion");
+  private static final Endings STEP_2_ENDINGS = new Endings(String.join(" ", STEP_2.keySet()));
+  private static final Endings STEP_3_ENDINGS = new Endings(String.join(" ", STEP_3.keySet()));
+  private static final Endings STEP_4 =
+      new Endings("al ance ence er ic able ible ant ement ment ent ism ate iti ous ive ize ion");
 
   private English() {}
 
@@ -49,7 +47,10 @@ final class English {
     }
     int r1 = word.afterSyllable(0);
     for (String prefix : PREFIXES) {
-      r1 = word.hasBefore(prefix.length(), prefix) ? prefix.length() : r1;
+      r1 =
+          word.at(0) == prefix.charAt(0) && word.hasBefore(prefix.length(), prefix)
+              ? prefix.length()
+              : r1;
     }
     word.setRegions(r1, word.afterSyllable(r1));
     word.drop(word.longest(POSSESSIVES));

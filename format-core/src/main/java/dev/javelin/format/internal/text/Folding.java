@@ -1,7 +1,9 @@
 package dev.javelin.format.internal.text;
 
+import com.google.common.base.CharMatcher;
 import java.text.Normalizer;
 import java.util.List;
+import java.util.Locale;
 
 /** Lance's lower-casing and ASCII folding, which both look at one character at a time. */
 public final class Folding {
@@ -11,10 +13,15 @@ public final class Folding {
   private static final List<String> SPELLINGS =
       List.of("AE ae D d D d H h i k L l N n O o OE oe ss SS T t TH th".split(" "));
 
+  private static final CharMatcher ASCII = CharMatcher.inRange((char) 0, (char) 0x7F);
+
   private Folding() {}
 
   /** Unlike {@link String#toLowerCase}, gives a sigma at a word's end no form of its own. */
   public static String lowerCase(String text) {
+    if (isAscii(text)) {
+      return text.toLowerCase(Locale.ROOT);
+    }
     StringBuilder lower = new StringBuilder(text.length());
     int at = 0;
     while (at < text.length()) {
@@ -30,16 +37,16 @@ public final class Folding {
 
   /** Replaces each character by the ASCII in its decomposition, if there is any. */
   public static String fold(String text) {
-    int at = 0;
-    while (at < text.length() && text.charAt(at) < 0x80) {
-      at++;
-    }
-    if (at == text.length()) {
+    if (isAscii(text)) {
       return text;
     }
     StringBuilder folded = new StringBuilder(text.length());
     text.codePoints().forEach(point -> fold(point, folded));
     return folded.toString();
+  }
+
+  private static boolean isAscii(String text) {
+    return ASCII.matchesAllOf(text);
   }
 
   private static void fold(int point, StringBuilder out) {

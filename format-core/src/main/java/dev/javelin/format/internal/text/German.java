@@ -1,18 +1,16 @@
 package dev.javelin.format.internal.text;
 
-import java.util.List;
 
 /** The German stemmer of Snowball 3.1. A u or y between vowels is a capital while it works. */
 final class German {
   private static final String BEFORE_ST = "bdfghklmnt";
-  private static final List<String> INFLECTIONS =
-      Word.endings("em ern er erin erinnen e en es s ln lns");
-  private static final List<String> INNER_INFLECTIONS = Word.endings("en er est st et");
-  private static final List<String> KEEP_ET = Word.endings("geordn intern plan tick tr");
-  private static final List<String> DERIVATIONS = Word.endings("end ung ig ik isch lich heit keit");
-  private static final List<String> BEFORE_HEIT = Word.endings("er en");
-  private static final List<String> BEFORE_KEIT = Word.endings("lich ig");
-  private static final List<String> POSSESSIVES = Word.endings("' 's 'sch");
+  private static final Endings INFLECTIONS = new Endings("em ern er erin erinnen e en es s ln lns");
+  private static final Endings INNER_INFLECTIONS = new Endings("en er est st et");
+  private static final Endings KEEP_ET = new Endings("geordn intern plan tick tr");
+  private static final Endings DERIVATIONS = new Endings("end ung ig ik isch lich heit keit");
+  private static final Endings BEFORE_HEIT = new Endings("er en");
+  private static final Endings BEFORE_KEIT = new Endings("lich ig");
+  private static final Endings POSSESSIVES = new Endings("' 's 'sch");
 
   private German() {}
 

@@ -4,30 +4,30 @@ import java.util.List;
 
 /** The Danish, Norwegian and Swedish stemmers of Snowball 3.1, which share their steps. */
 final class Scandinavian {
-  private static final List<String> DANISH =
-      Word.endings(
+  private static final Endings DANISH =
+      new Endings(
           "e en ene enes ens er ere ered erede eren erende erendes erens erer eres eret erets erne ernes ers es et ets ende endes hed heden hedens heder heds ethed s");
-  private static final List<String> DANISH_PAIRS = Word.endings("gd dt gt kt");
-  private static final List<String> DANISH_DERIVED = Word.endings("ig lig elig els løst");
+  private static final Endings DANISH_PAIRS = new Endings("gd dt gt kt");
+  private static final Endings DANISH_DERIVED = new Endings("ig lig elig els løst");
 
-  private static final List<String> NORWEGIAN =
-      Word.endings(
+  private static final Endings NORWEGIAN =
+      new Endings(
           "a ande ane ar as ast e ede edes en ende endes ene enes ens er ers ert erte es et ets het heten hetene hetenes hetens heter s");
-  private static final List<String> BEFORE_ERS =
-      Word.endings("amm ast ind kap kk lt nk omm pp v øst giv hav skap");
+  private static final Endings BEFORE_ERS =
+      new Endings("amm ast ind kap kk lt nk omm pp v øst giv hav skap");
   private static final List<String> DROP_ERS = List.of("", "giv", "hav", "skap");
-  private static final List<String> NORWEGIAN_PAIRS = Word.endings("dt vt");
-  private static final List<String> NORWEGIAN_DERIVED =
-      Word.endings("leg eleg ig eig lig elig els lov elov slov hetslov");
+  private static final Endings NORWEGIAN_PAIRS = new Endings("dt vt");
+  private static final Endings NORWEGIAN_DERIVED =
+      new Endings("leg eleg ig eig lig elig els lov elov slov hetslov");
 
-  private static final List<String> SWEDISH =
-      Word.endings(
+  private static final Endings SWEDISH =
+      new Endings(
           "a ad ade ades ande anden andes andet ar are aren arens arna arnas arne as ast aste at e en ens er ern erna ernas erns es et het heten hetens heter heterna or orna ornas s");
-  private static final List<String> KEEP_ET =
-      Word.endings(
+  private static final Endings KEEP_ET =
+      new Endings(
           "h iet uit fab cit dit alit ilit mit nit pit rit sit tit ivit kvit xit kom rak pak stak");
-  private static final List<String> SWEDISH_PAIRS = Word.endings("dd gd nn dt gt kt tt");
-  private static final List<String> SWEDISH_DERIVED = Word.endings("lig ig els öst fullt");
+  private static final Endings SWEDISH_PAIRS = new Endings("dd gd nn dt gt kt tt");
+  private static final Endings SWEDISH_DERIVED = new Endings("lig ig els öst fullt");
 
   private Scandinavian() {}
 
@@ -114,7 +114,7 @@ final class Scandinavian {
     return word;
   }
 
-  private static void shortenPair(Word word, List<String> pairs) {
+  private static void shortenPair(Word word, Endings pairs) {
     if (!word.longestInR1(pairs).isEmpty()) {
       word.dropLast();
     }

@@ -1,35 +1,28 @@
 package dev.javelin.format.internal.text;
 
-import java.util.Comparator;
-import java.util.List;
-import java.util.stream.Stream;
+import java.util.Arrays;
 
 /** A word that a stemmer shortens, with Snowball's two regions, which run to its end. */
 final class Word {
-  private final StringBuilder letters;
   private final String vowels;
+  private char[] letters;
+  private int length;
   private int r1;
   private int r2;
 
   Word(String word, String vowels) {
-    this.letters = new StringBuilder(word);
+    this.letters = word.toCharArray();
+    this.length = letters.length;
     this.vowels = vowels;
   }
 
-  /** Endings between spaces, in the order that {@link #longest} needs. */
-  static List<String> endings(String endings) {
-    return Stream.of(endings.split(" "))
-        .sorted(Comparator.comparing(String::length).reversed())
-        .toList();
-  }
-
   int length() {
-    return letters.length();
+    return length;
   }
 
   /** NUL outside the word. */
   char at(int index) {
-    return index >= 0 && index < length() ? letters.charAt(index) : 0;
+    return index >= 0 && index < length() ? letters[index] : 0;
   }
 
   boolean isOneOf(int index, String group) {
@@ -99,30 +92,27 @@ final class Word {
   }
 
   /** The longest of the endings that the word has, or "". */
-  String longest(List<String> endings) {
+  String longest(Endings endings) {
     return longest(endings, 0, length());
   }
 
   /** The longest of the endings that lie between two indexes and reach the second, or "". */
-  String longest(List<String> endings, int from, int end) {
-    char last = at(end - 1);
-    for (int i = 0; i < endings.size(); i++) {
-      String ending = endings.get(i);
-      boolean mayFit = ending.isEmpty() || ending.charAt(ending.length() - 1) == last;
-      if (mayFit && end - ending.length() >= from && hasBefore(end, ending)) {
+  String longest(Endings endings, int from, int end) {
+    for (String ending : endings.endingIn(at(end - 1))) {
+      if (end - ending.length() >= from && hasBefore(end, ending)) {
         return ending;
       }
     }
     return "";
   }
 
-  String longestInR1(List<String> endings) {
+  String longestInR1(Endings endings) {
     return longest(endings, r1, length());
   }
 
   /** What stands before an ending. */
   String before(String ending) {
-    return letters.substring(0, start(ending));
+    return new String(letters, 0, start(ending));
   }
 
   void replace(String ending, String with) {
@@ -130,19 +120,26 @@ final class Word {
   }
 
   void replace(int from, int to, String with) {
-    letters.replace(from, to, with);
+    int end = Math.min(to, length);
+    int longer = with.length() - (end - from);
+    if (length + longer > letters.length) {
+      letters = Arrays.copyOf(letters, length + longer);
+    }
+    System.arraycopy(letters, end, letters, end + longer, length - end);
+    with.getChars(0, with.length(), letters, from);
+    length += longer;
   }
 
   void drop(String ending) {
-    letters.setLength(start(ending));
+    length -= ending.length();
   }
 
   void dropLast() {
-    letters.setLength(length() - 1);
+    length--;
   }
 
   @Override
   public String toString() {
-    return letters.toString();
+    return new String(letters, 0, length);
   }
 }

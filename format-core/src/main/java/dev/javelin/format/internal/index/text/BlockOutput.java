@@ -12,16 +12,20 @@ final class BlockOutput {
   private final ByteSink sink = new ByteSink();
   private final int[] gaps = new int[PostingFormat.WIDE_BLOCK];
 
-  /** Writes a varint into an array that has room, and returns where it ends. */
+  /**
+   * Writes a varint into an array with room for the longest, and returns where it ends. It has no
+   * branch on the length, which a processor cannot foresee.
+   */
   static int varint(int value, byte[] out, int start) {
-    int at = start;
-    int rest = value;
-    while (rest >>> 7 != 0) {
-      out[at++] = (byte) (rest | 0x80);
-      rest >>>= 7;
-    }
-    out[at] = (byte) rest;
-    return at + 1;
+    int more = (Integer.SIZE - 1 - Integer.numberOfLeadingZeros(value | 1)) / 7;
+    int spread =
+        (value & 0x7F)
+            | (value << 1 & 0x7F00)
+            | (value << 2 & 0x7F0000)
+            | (value << 3 & 0x7F000000);
+    LittleEndian.putInt(out, start, spread | (int) (0x80808080L >> Byte.SIZE * (4 - more)));
+    out[start + 4] = (byte) (value >>> 28);
+    return start + more + 1;
   }
 
   void varint(int value) {

@@ -65,7 +65,6 @@ final class PartitionBuffer implements TokenSink {
       analyzer = new Analyzer(layout.analysis(), tokens);
     }
     int length = analyze(analyzer, texts, row, this);
-    appendWaiting();
     if (length > 0) {
       documents.add(id, length);
     }
@@ -108,7 +107,6 @@ final class PartitionBuffer implements TokenSink {
             }
           }
         });
-    appendWaiting();
   }
 
   private void add(int token, int document, int position) {
@@ -161,6 +159,7 @@ final class PartitionBuffer implements TokenSink {
 
   /** Writes the tokens in order, which gives the smallest dictionary. */
   void writeTo(PostingWriter postings, Dictionary dictionary) {
+    appendWaiting();
     Occurrences found = new Occurrences();
     for (int token : sortedTokens()) {
       decode(token, found);
