@@ -13,6 +13,7 @@ import org.apache.spark.sql.catalyst.TableIdentifier;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogUtils;
 import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
+import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.catalog.TableChange;
@@ -72,12 +73,17 @@ public final class MetastoreEntries {
         setComment(metastore, entry, comment);
       }
       StructType columns = SparkTypes.toSpark(latest.schema());
-      if (!entry.schema().equals(columns)) {
+      if (!asListed(entry.schema()).equals(asListed(columns))) {
         metastore.externalCatalog().alterTableDataSchema(entry.database(), name.table(), columns);
       }
     } catch (Exception e) {
       LOG.warn("The metastore may list old columns for {}. Run REFRESH TABLE.", name, e);
     }
+  }
+
+  /** Other metadata is not worth a change, for each of which Hive logs a harmless error. */
+  private static String asListed(StructType columns) {
+    return CharVarcharUtils.getRawSchema(columns).toDDL();
   }
 
   /** The name may have been dropped, or given to another table. */

@@ -13,8 +13,12 @@ import dev.javelin.spark.testing.TestSpark;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.spark.sql.catalyst.TableIdentifier;
+import org.apache.spark.sql.catalyst.catalog.AlterTableEvent;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.ExternalCatalogEvent;
+import org.apache.spark.sql.catalyst.catalog.ExternalCatalogEventListener;
 import org.apache.spark.sql.connector.catalog.Column;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
@@ -102,6 +106,27 @@ class SparkToolsTest extends StreamTest {
         .doesNotContain("kind");
     sql("REFRESH TABLE t");
     assertThat(entry("t").schema().fieldNames()).containsExactly("id", "sort");
+  }
+
+  @Test
+  void theMetastoreIsAlteredOnlyForWhatItsClientsShow() throws Exception {
+    List<ExternalCatalogEvent> events = new CopyOnWriteArrayList<>();
+    ExternalCatalogEventListener listener = events::add;
+    spark.sharedState().externalCatalog().addListener(listener);
+    try {
+      sql(
+          "CREATE TABLE t (emb ARRAY<FLOAT>) USING lance"
+              + " TBLPROPERTIES ('emb.arrow.fixed-size-list.size' = 2)");
+    } finally {
+      spark.sharedState().externalCatalog().removeListener(listener);
+    }
+    assertThat(events).isNotEmpty().noneMatch(AlterTableEvent.class::isInstance);
+
+    sql("ALTER TABLE t ADD COLUMN code VARCHAR(2)");
+    sql("ALTER TABLE t ALTER COLUMN code TYPE VARCHAR(3)");
+    assertThat(entry("t").schema().json()).contains("varchar(3)");
+    sql("ALTER TABLE t ALTER COLUMN code COMMENT 'Short'");
+    assertThat(entry("t").schema().toDDL()).contains("Short");
   }
 
   @Test
