@@ -12,6 +12,7 @@ import dev.javelin.format.storage.ObjectStore;
 import dev.javelin.format.storage.ReadableFile;
 import dev.javelin.format.storage.WritableFile;
 import dev.javelin.spark.internal.hadoop.StoreHandle;
+import dev.javelin.spark.internal.shim.Scala;
 import dev.javelin.spark.internal.version.TableRef;
 import dev.javelin.spark.testing.PathTest;
 import dev.javelin.spark.testing.StandIn;
@@ -22,6 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.SparkConf;
@@ -31,9 +33,11 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.execution.ExtendedMode$;
 import org.apache.spark.sql.streaming.StreamingQuery;
 import org.apache.spark.sql.streaming.Trigger;
+import org.apache.spark.util.Utils;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import scala.Option;
+import scala.Tuple2;
 
 /** The settings of one catalog, read or write, on a local folder that poses as Azure. */
 class StorageSettingsTest extends PathTest {
@@ -130,6 +134,7 @@ class StorageSettingsTest extends PathTest {
     spark.sparkContext().addSparkListener(events);
     try {
       addCatalog("far", RIGHT);
+      spark.sql("SET spark.sql.catalog.typed.storage.account_key = hush").collect();
       spark.range(2).write().option("sas_key", "hush").options(RIGHT).saveAsTable("far.t");
       spark.range(2, 3).write().format("lance").options(RIGHT).mode("append").save(location());
       assertThatThrownBy(spark.range(1).writeTo("far.none").option("master_key", "hush")::append)
@@ -164,6 +169,23 @@ class StorageSettingsTest extends PathTest {
     assertThat(shown)
         .anyMatch(text -> text.contains("storage.account_key"))
         .noneMatch(text -> text.contains("hush"));
+  }
+
+  @Test
+  void sparksEnvironmentPageHidesACommandLineThatHasThem() {
+    String harmless = "SparkSubmit --conf spark.sql.catalog.a.root=/keys job.py --key";
+    List<Tuple2<String, String>> properties =
+        Stream.of(
+                harmless,
+                "SparkSubmit --conf spark.sql.catalog.a.storage.account_key=hush job.py",
+                "-Dspark.sql.catalog.a.headers.X-Api=hush")
+            .map(command -> new Tuple2<>("sun.java.command", command))
+            .toList();
+
+    assertThat(Scala.asJava(Utils.redact(spark.sparkContext().conf(), Scala.seq(properties))))
+        .map(Tuple2::_2)
+        .contains(harmless)
+        .noneMatch(shown -> shown.contains("hush"));
   }
 
   @Test

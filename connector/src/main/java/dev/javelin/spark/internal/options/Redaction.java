@@ -2,21 +2,26 @@ package dev.javelin.spark.internal.options;
 
 import dev.javelin.format.internal.hadoop.StoreSettings;
 import dev.javelin.spark.internal.shim.Scala;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
-import org.apache.spark.sql.RuntimeConfig;
+import org.apache.spark.internal.config.ConfigEntry;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.command.SetCommand;
+import org.apache.spark.sql.internal.SQLConf;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import scala.Option;
 import scala.Tuple2;
 
 /**
  * Spark prints options and settings in plans, in its UI and in its event log, except those that
- * match two patterns. By default these miss names such as {@code account_key}.
+ * match its patterns. By default these miss names such as {@code account_key}.
  */
 public final class Redaction {
   private static final Logger LOG = LoggerFactory.getLogger(Redaction.class);
@@ -24,11 +29,12 @@ public final class Redaction {
   private static final String EVENT_LOG = "spark.eventLog.enabled";
   private static final String OF_SETTINGS = "spark.redaction.regex";
   private static final String SPARKS_DEFAULT = "(?i)secret|password|token|access[.]?key";
-  private static final String OF_OPTIONS = "spark.sql.redaction.options.regex";
+  private static final String CATALOGS = "spark.sql.catalog.";
 
+  /** Spark tests values too, so this also finds such a setting in the JVM's command line. */
   private static final String CATALOG_SECRETS =
-      "(?i)^spark\\.sql\\.catalog\\.[^.]+\\."
-          + "(headers?\\..*|.*(key|secret|token|password|authorization)([._].*)?)$";
+      "(?i)spark\\.sql\\.catalog\\.[^.=]+\\."
+          + "(headers?\\.[^\\s=]*|[^\\s=]*(key|secret|token|password|authorization)([._][^\\s=]*)?)(=|$)";
 
   private static final Predicate<String> IS_CATALOG_SECRET =
       Pattern.compile(CATALOG_SECRETS).asMatchPredicate();
@@ -51,7 +57,14 @@ public final class Redaction {
     }
     settings.set(OF_SETTINGS, before + "|" + CATALOG_SECRETS);
     if (settings.getBoolean(EVENT_LOG, false)) {
-      warnOfFirstEvent(settings, Pattern.compile(before));
+      // Spark logs its start-up settings before it loads any extension.
+      for (String key : exposed(settings, Pattern.compile(before))) {
+        LOG.warn(
+            "Spark has written the value of {} to its event log. Add its name to {}, or set it on"
+                + " the running session.",
+            key,
+            OF_SETTINGS);
+      }
     }
   }
 
@@ -62,6 +75,13 @@ public final class Redaction {
       if (plan.productElement(i) instanceof scala.collection.Map<?, ?> options) {
         Scala.asJava(options).keySet().forEach(key -> hideOption(session, String.valueOf(key)));
       }
+    }
+    if (plan instanceof SetCommand set && set.kv().exists(kv -> IS_CATALOG_SECRET.test(kv._1()))) {
+      // Its plan shows the value after the key.
+      addToPattern(
+          session,
+          SQLConf.SQL_STRING_REDACTION_PATTERN(),
+          Pattern.quote(set.kv().get()._1()) + ".*");
     }
     SparkConf shared = session.sparkContext().conf();
     if (shared.getBoolean(EVENT_LOG, false)) {
@@ -83,32 +103,37 @@ public final class Redaction {
 
   private static void hideOption(SparkSession session, String key) {
     if (SECRET_OPTION.matcher(key).find() && StoreSettings.isOption(key)) {
-      addToPattern(session.conf(), key);
+      addToPattern(
+          session, SQLConf.SQL_OPTIONS_REDACTION_PATTERN(), "(?i)^" + Pattern.quote(key) + "$");
     }
   }
 
-  private static synchronized void addToPattern(RuntimeConfig session, String key) {
-    String before = session.get(OF_OPTIONS);
-    String pattern = "(?i)^" + Pattern.quote(key) + "$";
+  private static synchronized void addToPattern(
+      SparkSession session, ConfigEntry<?> setting, String pattern) {
+    SQLConf settings = session.sessionState().conf();
+    Object current = settings.getConf(setting);
+    String before =
+        current instanceof Option<?> optional ? optional.toList().mkString() : current.toString();
     if (!before.contains(pattern)) {
-      session.set(OF_OPTIONS, before + "|" + pattern);
+      settings.setConfString(setting.key(), before.isEmpty() ? pattern : before + "|" + pattern);
     }
   }
 
-  /** Spark logs its start-up settings before it loads any extension. */
-  private static void warnOfFirstEvent(SparkConf settings, Pattern hidden) {
-    for (Tuple2<String, String> setting : settings.getAll()) {
-      String key = setting._1();
-      if (IS_CATALOG_SECRET.test(key)
-          && key.contains("." + StoreSettings.PREFIX)
-          && !hidden.matcher(key).find()
-          && !hidden.matcher(setting._2()).find()) {
-        LOG.warn(
-            "Spark has written the value of {} to its event log. Add its name to {}, or set it on"
-                + " the running session.",
-            key,
-            OF_SETTINGS);
-      }
-    }
+  /** The secrets of Lance catalogs that a pattern does not hide. */
+  static List<String> exposed(SparkConf settings, Pattern hidden) {
+    return Stream.of(settings.getAll())
+        .filter(setting -> !hidden.matcher(setting._1()).find())
+        .filter(setting -> !hidden.matcher(setting._2()).find())
+        .map(Tuple2::_1)
+        .filter(key -> IS_CATALOG_SECRET.test(key) && isOfLanceCatalog(settings, key))
+        .toList();
+  }
+
+  /** The catalog of paths needs no class. */
+  private static boolean isOfLanceCatalog(SparkConf settings, String key) {
+    String type = settings.get(key.substring(0, key.indexOf('.', CATALOGS.length())), "");
+    return type.isEmpty()
+        || type.startsWith("dev.javelin.")
+        || Dialect.ofClass(type) == Dialect.OFFICIAL;
   }
 }
