@@ -2,20 +2,30 @@ package dev.javelin.spark;
 
 import static dev.javelin.spark.testing.TestSpark.rows;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.javelin.format.error.CommitConflictException;
 import dev.javelin.format.error.InvalidOptionException;
 import dev.javelin.format.error.TableNotFoundException;
 import dev.javelin.format.error.VersionNotFoundException;
+import dev.javelin.format.table.LanceTable;
+import dev.javelin.spark.internal.extension.LanceExtensions;
 import dev.javelin.spark.testing.SqlTest;
+import dev.javelin.spark.testing.TestSpark;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.catalyst.expressions.ScalaUDF;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.Metadata;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import scala.runtime.BoxedUnit;
 
 /** The statements of the official connector, of Delta and of Iceberg. */
 class StatementsTest extends SqlTest {
@@ -181,6 +191,31 @@ class StatementsTest extends SqlTest {
       assertRefused(Exception.class, "ALTER TABLE t UPDATE COLUMNS s FROM old", "no row at");
     }
     assertThat(sql("SELECT max(s), sum(t) FROM t")).containsExactly("[w3,3]");
+  }
+
+  @Test
+  void anAddressThatMovesWhileTheStatementIsPlannedIsRefused() {
+    String path = root.resolve("t.lance").toString();
+    AtomicBoolean moved = new AtomicBoolean();
+    SparkSessionExtensions extensions = new SparkSessionExtensions();
+    new LanceExtensions().apply(extensions);
+    // The test of the addresses is the statement's only UDF, and is analyzed before its write.
+    extensions.injectCheckRule(
+        session ->
+            plan -> {
+              if (plan.expressions().exists(value -> value.exists(ScalaUDF.class::isInstance))
+                  && !moved.getAndSet(true)) {
+                LanceTable.open(path).optimize().run();
+              }
+              return BoxedUnit.UNIT;
+            });
+    SparkSession racing = TestSpark.sessionWith(extensions);
+    SparkSession.setActiveSession(racing);
+    racing.sql("CREATE TEMPORARY VIEW v AS SELECT 0L _rowaddr, 'x' s");
+
+    assertThatThrownBy(() -> racing.sql("ALTER TABLE lance.`" + path + "` UPDATE COLUMNS s FROM v"))
+        .isInstanceOf(CommitConflictException.class);
+    assertThat(sql("SELECT max(s) FROM t")).containsExactly("[w3]");
   }
 
   @Test

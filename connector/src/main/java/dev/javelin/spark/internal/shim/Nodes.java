@@ -13,10 +13,13 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.parser.ParseException;
+import org.apache.spark.sql.catalyst.parser.ParserInterface;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.trees.TreeNode;
 import org.apache.spark.sql.catalyst.types.DataTypeUtils;
 import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
+import org.apache.spark.sql.execution.SparkSqlParser;
 import org.apache.spark.sql.types.StructType;
 import scala.Option;
 
@@ -80,6 +83,18 @@ public final class Nodes {
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException(
           "Javelin does not support this build of Spark: it cannot make " + type.getName(), e);
+    }
+  }
+
+  /**
+   * A node as Spark's own parser makes it of well-formed SQL, with all of this release's fields.
+   */
+  public static LogicalPlan parse(String sql) {
+    try {
+      ParserInterface spark = new SparkSqlParser();
+      return spark.parsePlan(sql);
+    } catch (ParseException e) {
+      throw new IllegalStateException(e);
     }
   }
 

@@ -28,12 +28,9 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.AliasIdentifier;
-import org.apache.spark.sql.catalyst.parser.ParseException;
-import org.apache.spark.sql.catalyst.parser.ParserInterface;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
 import org.apache.spark.sql.catalyst.util.QuotingUtils;
-import org.apache.spark.sql.execution.SparkSqlParser;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
@@ -148,7 +145,9 @@ final class ColumnStatements {
 
   /** A {@code MERGE} on addresses. It rewrites columns, so that they hold for the next one too. */
   private static List<Row> fill(SparkSession session, TableRef table, Source source) {
-    SparkTable target = SparkTable.load(table.toString(), table);
+    SparkTable latest = SparkTable.load(table.toString(), table);
+    // The MERGE must read the version against which the addresses are checked.
+    SparkTable target = latest.forStatement(latest.loaded());
     List<String> assignments = new ArrayList<>();
     for (StructField column : source.columns()) {
       String name = target.loaded().schema().resolve(List.of(column.name())).name();
@@ -165,7 +164,7 @@ final class ColumnStatements {
             new CaseInsensitiveStringMap(Map.of(UpdateMode.KEY, UpdateMode.COLUMNS.toString())));
     // No column's name has a dot, so none hides these aliases.
     LogicalPlan merge =
-        parse(
+        Nodes.parse(
             "MERGE INTO t USING s ON `t.`.%s = `s.`.c0 WHEN MATCHED THEN UPDATE SET %s"
                 .formatted(ADDRESS, String.join(", ", assignments)));
     Dataset<Row> values = source.checkedAgainst(table, target.loaded()).as("s.");
@@ -174,14 +173,5 @@ final class ColumnStatements {
     merge = Nodes.with(merge, "sourceTable", values.queryExecution().analyzed());
     Shims.dataFrame(session, merge);
     return List.of();
-  }
-
-  private static LogicalPlan parse(String sql) {
-    try {
-      ParserInterface spark = new SparkSqlParser();
-      return spark.parsePlan(sql);
-    } catch (ParseException e) {
-      throw new IllegalStateException(e);
-    }
   }
 }

@@ -35,15 +35,15 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One DELETE, UPDATE or MERGE. It reads the version that was the latest when it was analyzed, and
- * so do the statement's other scans of the table.
+ * One DELETE, UPDATE or MERGE. It reads the version that its table was planned on, or else the
+ * latest when it was analyzed, and so do the statement's other scans of the table.
  */
 public final class RowOperation implements SupportsDelta {
   private final SparkTable table;
   private final Command command;
   private final Manifest read;
 
-  /** Spark does not tell these; a rule finds them in the plan, if the session has our rules. */
+  /** Spark does not tell these; a rule finds them in the plan. */
   private @Nullable Assignments assignments;
 
   private boolean keepsScanOrder;
@@ -54,7 +54,8 @@ public final class RowOperation implements SupportsDelta {
     table.ref().checkWritable();
     this.table = table;
     this.command = command;
-    read = table.loaded().isPreview() ? table.loaded() : Versions.ofStatement().of(table.ref());
+    Manifest planned = table.statementVersion();
+    read = planned != null ? planned : Versions.ofStatement().of(table.ref());
 
     if (command != Command.MERGE) { // One may turn out to add rows only.
       AppendOnly.check(read, "run " + command + " on");

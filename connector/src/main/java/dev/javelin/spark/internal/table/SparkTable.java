@@ -122,6 +122,11 @@ public final class SparkTable
     return new SparkTable(name, ref, version, reading, version, scanned);
   }
 
+  /** Null unless this is a copy for one statement. */
+  @Nullable Manifest statementVersion() {
+    return statementVersion;
+  }
+
   /** A copy whose scans give these columns, unless Spark asks for others. */
   public SparkTable scanning(StructType wanted) {
     return new SparkTable(name, ref, loaded, reading, statementVersion, wanted);
