@@ -5,24 +5,22 @@ import dev.javelin.format.internal.option.Options;
 import dev.javelin.spark.internal.convert.Partitioning;
 import dev.javelin.spark.internal.name.TableNames;
 import dev.javelin.spark.internal.options.OverwriteOptions;
+import dev.javelin.spark.internal.table.ForwardingTable;
 import java.util.List;
-import java.util.Set;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTableType;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.StagedTable;
 import org.apache.spark.sql.connector.catalog.SupportsWrite;
-import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.WriteBuilder;
-import org.apache.spark.sql.types.StructType;
 
 /**
  * A Lance table that is written under a name of its own, and takes that of a table of another
  * format only when it is whole.
  */
-final class ConvertedTable implements StagedTable, SupportsWrite {
+final class ConvertedTable implements ForwardingTable, StagedTable, SupportsWrite {
   private final SparkSession session;
   private final CatalogTable old;
   private final Identifier interim;
@@ -37,30 +35,14 @@ final class ConvertedTable implements StagedTable, SupportsWrite {
   }
 
   @Override
-  public String name() {
-    return table.name();
-  }
-
-  @Override
-  @SuppressWarnings("deprecation") // Abstract in Spark 4.0, where columns() is derived from it.
-  public StructType schema() {
-    return table.schema();
-  }
-
-  @Override
-  public Set<TableCapability> capabilities() {
-    return table.capabilities();
+  public StagedTable table() {
+    return table;
   }
 
   @Override
   public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
-    if (OverwriteOptions.of(Options.of(info.options().asCaseSensitiveMap()), true, false)
-        .confine()) {
-      throw new InvalidInputException(
-          ("%s is not a Lance table, so a save as Lance replaces all of it. Leave out replaceWhere"
-                  + " and partitionOverwriteMode.")
-              .formatted(old.identifier()));
-    }
+    OverwriteOptions.checkConversion(
+        Options.of(info.options().asCaseSensitiveMap()), old.identifier().toString());
     return ((SupportsWrite) table).newWriteBuilder(info);
   }
 

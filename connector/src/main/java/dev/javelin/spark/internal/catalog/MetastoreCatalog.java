@@ -1,5 +1,6 @@
 package dev.javelin.spark.internal.catalog;
 
+import dev.javelin.spark.internal.convert.Partitioning;
 import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.internal.maintenance.copy.CloneHolds;
 import dev.javelin.format.internal.manifest.TableLog;
@@ -67,8 +68,8 @@ public final class MetastoreCatalog extends BaseCatalog {
 
   /** The name in this catalog of the table that a temporary view shows all of. */
   public static Identifier ofTemporaryView(List<String> view) {
-    String name = view.stream().map(QuotingUtils::quoteIdentifier).collect(Collectors.joining("."));
-    return Identifier.of(new String[] {TEMPORARY_VIEWS}, name);
+    
+    return Identifier.of(new String[] {TEMPORARY_VIEWS}, Partitioning.quoted(view));
   }
 
   /** A name that is free in this catalog, under which a table of another format is replaced. */

@@ -17,8 +17,8 @@ import org.apache.spark.sql.types.StructType;
 
 /** Defaults and generating expressions, between Spark's columns and stored ones. */
 public final class ColumnRules {
-  private static final String DEFAULT = "CURRENT_DEFAULT";
-  private static final String GENERATED = "GENERATION_EXPRESSION";
+  static final String DEFAULT = "CURRENT_DEFAULT";
+  static final String GENERATED = "GENERATION_EXPRESSION";
 
   private ColumnRules() {}
 

@@ -35,9 +35,9 @@ final class FieldMetadata {
       Set.of(
           Rules.DEFAULT_KEY,
           Rules.GENERATED_KEY,
-          "CURRENT_DEFAULT",
+          ColumnRules.DEFAULT,
           "EXISTS_DEFAULT",
-          "GENERATION_EXPRESSION",
+          ColumnRules.GENERATED,
           "identity.start",
           "identity.step",
           "identity.allowExplicitInsert");

@@ -68,8 +68,7 @@ public final class AnalyzeExec extends V2CommandExec implements JavaNode {
           && target.table() instanceof SparkTable table)) {
         return seq(List.of());
       }
-      List<String> name = new ArrayList<>(List.of(target.catalog().name()));
-      name.addAll(TableNames.parts(target.identifier()));
+      List<String> name = TableNames.parts(target.catalog().name(), target.identifier());
       List<Field> columns =
           node instanceof AnalyzeColumn wanted ? columnsOf(wanted, table.loaded()) : List.of();
       return seq(

@@ -53,7 +53,7 @@ record BareCalls(SparkSession session) {
   private boolean isOnlyOurs(CatalogPlugin asked, List<String> parts) {
     String name = parts.get(parts.size() - 1);
     return !(asked instanceof ProcedureHost)
-        && Procedures.names().stream().anyMatch(name::equalsIgnoreCase)
+        && Procedures.has(name)
         && !Shims.hasProcedure(asked, TableNames.qualify(session, parts).name());
   }
 

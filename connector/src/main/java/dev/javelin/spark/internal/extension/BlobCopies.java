@@ -110,9 +110,7 @@ record BlobCopies(SparkSession session) {
     if (target instanceof SubqueryAlias alias) {
       return isLance(write, alias.child());
     } else if (target instanceof UnresolvedRelation relation) {
-      List<String> parts = asJava(relation.multipartIdentifier());
-      return !NamedReads.isTempView(session, relation)
-          && TableNames.find(session, TableNames.qualify(session, parts)).isPresent();
+      return TableNames.find(session, relation).isPresent();
     } else if (target instanceof UnresolvedIdentifier identifier) {
       TableNames.Qualified name = TableNames.qualify(session, asJava(identifier.nameParts()));
       return name.isInMetastore()

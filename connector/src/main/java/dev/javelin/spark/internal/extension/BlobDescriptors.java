@@ -68,12 +68,7 @@ record BlobDescriptors(SparkSession session) {
     }
     return !relation.isStreaming()
         && Dialect.isOfficialAnywhere(session)
-        && !NamedReads.isTempView(session, relation)
-        && TableNames.find(
-                    session,
-                    TableNames.qualify(session, Scala.asJava(relation.multipartIdentifier())))
-                .orElse(null)
-            instanceof SparkTable table
+        && TableNames.find(session, relation).orElse(null) instanceof SparkTable table
         && table.ref().dialect() == Dialect.OFFICIAL
         && (read != node || hasDescriptors(table));
   }

@@ -1,6 +1,7 @@
 package dev.javelin.spark.internal.extension;
 
 import dev.javelin.format.error.UnsupportedFeatureException;
+import dev.javelin.spark.internal.convert.Partitioning;
 import dev.javelin.spark.internal.name.TableNames;
 import dev.javelin.spark.internal.property.ConstraintKeys;
 import dev.javelin.spark.internal.property.TableProperties;
@@ -20,7 +21,6 @@ import org.apache.spark.sql.catalyst.analysis.UnresolvedIdentifier;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedTable;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.parser.ParseException;
 import org.apache.spark.sql.catalyst.plans.logical.AlterTableCommand;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.UnresolvedTableSpec;
@@ -99,21 +99,14 @@ record ConstraintStatements(SparkSession session) {
         alter(table, "SET TBLPROPERTIES (k = 'v')"), "properties", Scala.map(property));
   }
 
-  private LogicalPlan drop(Target table, String name, boolean ifExists) {
+  private static LogicalPlan drop(Target table, String name, boolean ifExists) {
     List<String> keys = table.keys().toDrop(name, ifExists);
     LogicalPlan shape = alter(table, "UNSET TBLPROPERTIES IF EXISTS (k)");
     return Nodes.with(shape, "propertyKeys", Scala.seq(keys));
   }
 
-  private LogicalPlan alter(Target table, String clause) {
-    try {
-      return session
-          .sessionState()
-          .sqlParser()
-          .parsePlan("ALTER TABLE " + quoted(table.name(), ".") + " " + clause);
-    } catch (ParseException e) {
-      throw new IllegalStateException(e);
-    }
+  private static LogicalPlan alter(Target table, String clause) {
+    return Nodes.parse("ALTER TABLE " + Partitioning.quoted(table.name()) + " " + clause);
   }
 
   private LogicalPlan create(LogicalPlan node, LogicalPlan target) {
@@ -143,7 +136,9 @@ record ConstraintStatements(SparkSession session) {
     switch (constraint.nodeName()) {
       case "PrimaryKeyConstraint" -> {
         List<String> columns = listOf(Nodes.get(constraint, "columns"));
-        return Map.entry(TableProperties.PRIMARY_KEY, quoted(columns, ","));
+        return Map.entry(
+            TableProperties.PRIMARY_KEY,
+            columns.stream().map(QuotingUtils::quoteIdentifier).collect(Collectors.joining(",")));
       }
       case "CheckConstraint" -> {
         String key = keys.toAdd((String) Nodes.get(constraint, "userProvidedName"));
@@ -160,9 +155,5 @@ record ConstraintStatements(SparkSession session) {
     List<String> list = new ArrayList<>();
     Scala.asJava((Seq<?>) names).forEach(name -> list.add((String) name));
     return list;
-  }
-
-  private static String quoted(List<String> names, String separator) {
-    return names.stream().map(QuotingUtils::quoteIdentifier).collect(Collectors.joining(separator));
   }
 }

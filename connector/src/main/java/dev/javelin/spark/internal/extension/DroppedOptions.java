@@ -38,7 +38,7 @@ record DroppedOptions(SparkSession session) {
     }
     List<String> parts = Scala.asJava(relation.multipartIdentifier());
     TableNames.Qualified name = TableNames.qualify(session, parts);
-    boolean temporary = NamedReads.isTempView(session, relation);
+    boolean temporary = TableNames.isTempView(session, parts);
     if (!temporary && TableNames.find(session, name).isPresent()) {
       refuseBesideSuffix(name.name().name(), options);
       if (!relation.isStreaming()) {

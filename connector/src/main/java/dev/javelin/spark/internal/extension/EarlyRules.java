@@ -9,6 +9,8 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The rules that must see a plan before Spark resolves any name in it. The parser cannot apply
@@ -21,7 +23,7 @@ import org.apache.spark.sql.catalyst.rules.Rule;
  * every session gets them in that way.
  */
 final class EarlyRules extends Rule<LogicalPlan> {
-  private static final System.Logger LOG = System.getLogger(EarlyRules.class.getName());
+  private static final Logger LOG = LoggerFactory.getLogger(EarlyRules.class);
   private static final AtomicBoolean WARNED = new AtomicBoolean();
 
   private final List<PlanRule> rules;
@@ -70,8 +72,7 @@ final class EarlyRules extends Rule<LogicalPlan> {
           session.sessionState().analyzer(), EarlyRules.class, () -> new EarlyRules(session));
     } catch (ReflectiveOperationException | RuntimeException e) {
       if (!WARNED.getAndSet(true)) {
-        LOG.log(
-            System.Logger.Level.WARNING,
+        LOG.warn(
             "Javelin cannot add its SQL rules to this session. Start Spark 4 with"
                 + " spark.sql.catalogImplementation=in-memory.",
             e);

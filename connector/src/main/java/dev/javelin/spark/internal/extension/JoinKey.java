@@ -1,5 +1,6 @@
 package dev.javelin.spark.internal.extension;
 
+import dev.javelin.spark.internal.read.Conditions;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.EqualTo;
@@ -24,7 +25,7 @@ record JoinKey(Join join, int side, Expression own, Expression theirs) {
     if (join.condition().isEmpty()) {
       return keys;
     }
-    for (Expression part : JoinRoles.conjuncts(join.condition().get())) {
+    for (Expression part : Conditions.conjuncts(join.condition().get())) {
       for (int first = 0; part instanceof EqualTo && first < 2; first++) {
         Expression left = part.children().apply(first);
         Expression right = part.children().apply(1 - first);

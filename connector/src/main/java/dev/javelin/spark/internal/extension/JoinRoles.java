@@ -2,6 +2,7 @@ package dev.javelin.spark.internal.extension;
 
 import static dev.javelin.spark.internal.shim.Scala.asJava;
 
+import dev.javelin.spark.internal.read.Conditions;
 import dev.javelin.spark.internal.catalog.BaseCatalog;
 import dev.javelin.spark.internal.isolation.SecondPass;
 import dev.javelin.spark.internal.name.Catalogs;
@@ -117,7 +118,7 @@ final class JoinRoles {
       aggregates.add(node);
     } else if (node instanceof Filter filter) {
       // IN and EXISTS become joins only after scans are built.
-      for (Expression part : conjuncts(filter.condition())) {
+      for (Expression part : Conditions.conjuncts(filter.condition())) {
         var subquery = part.find(list -> list instanceof ListQuery || list instanceof Exists);
         if (KeyHint.is(part)) {
           hinted.addAll(keysOf(part.children().head(), filter.child()));
@@ -345,9 +346,7 @@ final class JoinRoles {
                     || SubqueryExpression.hasSubquery(filter.condition())));
   }
 
-  static List<Expression> conjuncts(Expression condition) {
-    return asJava(PRUNING.splitConjunctivePredicates(condition));
-  }
+  
 
   private static List<DataSourceV2Relation> scansOf(LogicalPlan plan) {
     return asJava(plan.collectLeaves()).stream()

@@ -7,6 +7,7 @@ import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.scan.ScanEstimate;
 import dev.javelin.format.internal.schema.Field;
 import dev.javelin.spark.internal.isolation.SecondPass;
+import dev.javelin.spark.internal.read.Conditions;
 import dev.javelin.spark.internal.read.KeyHint;
 import dev.javelin.spark.internal.shim.Nodes;
 import dev.javelin.spark.internal.table.RowOperation;
@@ -70,7 +71,7 @@ record KeyLists(SparkSession session) {
       }
     } else if (node instanceof Filter filter) {
       LogicalPlan rows = filter;
-      for (Expression part : JoinRoles.conjuncts(filter.condition())) {
+      for (Expression part : Conditions.conjuncts(filter.condition())) {
         rows = forSubquery(rows, part);
       }
       return rows;
@@ -108,7 +109,7 @@ record KeyLists(SparkSession session) {
       return hint(node, column, keys).<LogicalPlan>map(h -> new Filter(h, node)).orElse(node);
     } else if (node instanceof Filter filter && filter.child() instanceof DataSourceV2Relation) {
       Expression old = filter.condition();
-      return JoinRoles.conjuncts(old).stream().filter(KeyHint::is).count() >= KeyHint.MAX_HINTS
+      return Conditions.conjuncts(old).stream().filter(KeyHint::is).count() >= KeyHint.MAX_HINTS
           ? node
           : hint(filter.child(), column, keys)
               .<LogicalPlan>map(hint -> new Filter(new And(old, hint), filter.child()))

@@ -18,7 +18,6 @@ import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedIdentifier;
 import org.apache.spark.sql.catalyst.catalog.CatalogUtils;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.parser.ParseException;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.connector.catalog.CatalogV2Util;
 import org.apache.spark.sql.connector.catalog.Table;
@@ -49,7 +48,7 @@ record LikeTables(SparkSession session) {
     if (like == null || like.hasSerde()) {
       return node;
     }
-    boolean temporary = session.sessionState().catalog().isTempView(Scala.seq(like.source()));
+    boolean temporary = TableNames.isTempView(session, like.source());
     TableNames.Qualified sourceName = TableNames.qualify(session, like.source());
     Table ours = temporary ? null : TableNames.find(session, sourceName).orElse(null);
     TableNames.Qualified target = TableNames.qualify(session, like.target());
@@ -78,7 +77,8 @@ record LikeTables(SparkSession session) {
       columns = CopiedTypes.asStored(columns);
     }
     properties.putAll(like.properties());
-    LogicalPlan create = blank(like.target());
+    LogicalPlan create =
+        Nodes.parse("CREATE TABLE " + Partitioning.quoted(like.target()) + " USING lance");
     Expression spec = (Expression) Nodes.get(create, "tableSpec");
     spec = Nodes.with(spec, "properties", Scala.map(properties));
     spec = Nodes.with(spec, "location", Option.apply(like.location().orElse(null)));
@@ -127,18 +127,6 @@ record LikeTables(SparkSession session) {
       throw new TableNotFoundException(
           "There is no table %s.%s to take the columns from."
               .formatted(name.catalog().name(), name.name()));
-    }
-  }
-
-  /** Parsed, because a table's specification gains fields from one Spark release to the next. */
-  private LogicalPlan blank(List<String> name) {
-    try {
-      return session
-          .sessionState()
-          .sqlParser()
-          .parsePlan("CREATE TABLE " + Partitioning.quoted(name) + " USING lance");
-    } catch (ParseException e) {
-      throw new IllegalStateException(e);
     }
   }
 }

@@ -4,7 +4,6 @@ import dev.javelin.format.internal.option.Options;
 import dev.javelin.spark.internal.name.TableNames;
 import dev.javelin.spark.internal.options.StreamOptions;
 import dev.javelin.spark.internal.shim.Nodes;
-import dev.javelin.spark.internal.shim.Scala;
 import dev.javelin.spark.internal.table.ChangeStreamTable;
 import dev.javelin.spark.internal.table.SparkTable;
 import java.util.Map;
@@ -26,7 +25,7 @@ record NamedChangeStreams(SparkSession session) {
     if (!(node instanceof UnresolvedRelation relation)
         || !relation.isStreaming()
         || !relation.options().containsKey(StreamOptions.READ_CHANGE_FEED)
-        || !namesOurTable(relation)
+        || !(TableNames.find(session, relation).orElse(null) instanceof SparkTable)
         || !StreamOptions.readsChangeFeed(Options.of(relation.options().asCaseSensitiveMap()))) {
       return node;
     }
@@ -35,15 +34,6 @@ record NamedChangeStreams(SparkSession session) {
     others.remove(StreamOptions.READ_CHANGE_FEED);
     LogicalPlan plain = Nodes.with(node, "options", new CaseInsensitiveStringMap(others));
     return withChanges(LookAhead.at(session, plain), relation.options());
-  }
-
-  private boolean namesOurTable(UnresolvedRelation relation) {
-    return !NamedReads.isTempView(session, relation)
-        && TableNames.find(
-                    session,
-                    TableNames.qualify(session, Scala.asJava(relation.multipartIdentifier())))
-                .orElse(null)
-            instanceof SparkTable;
   }
 
   private static LogicalPlan withChanges(LogicalPlan node, CaseInsensitiveStringMap options) {

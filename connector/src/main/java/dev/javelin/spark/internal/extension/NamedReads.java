@@ -74,13 +74,8 @@ record NamedReads(SparkSession session) {
     if (!name.isInMetastore() || TableNames.find(session, name).isEmpty()) {
       return table;
     }
-    List<String> target = new ArrayList<>(List.of(TableNames.METASTORE_CATALOG));
-    target.addAll(TableNames.parts(name.name()));
+    List<String> target = TableNames.parts(TableNames.METASTORE_CATALOG, name.name());
     return Nodes.with(table, "multipartIdentifier", Scala.seq(target));
-  }
-
-  static boolean isTempView(SparkSession session, UnresolvedRelation relation) {
-    return session.sessionState().catalog().isTempView(relation.multipartIdentifier());
   }
 
   /** The options of {@code writeTo} are the command's, and not its table's. */
@@ -111,9 +106,7 @@ record NamedReads(SparkSession session) {
   private UnresolvedRelation onBranch(UnresolvedRelation relation, Options options) {
     Optional<String> branch = options.text(OptionKeys.BRANCH);
     List<String> parts = new ArrayList<>(Scala.asJava(relation.multipartIdentifier()));
-    if (branch.isEmpty()
-        || isTempView(session, relation)
-        || TableNames.find(session, TableNames.qualify(session, parts)).isEmpty()) {
+    if (branch.isEmpty() || TableNames.find(session, relation).isEmpty()) {
       return relation;
     }
     String last = parts.get(parts.size() - 1);
@@ -143,7 +136,7 @@ record NamedReads(SparkSession session) {
         parts.size() > 1
             && (TableNames.isRefSuffix(last) || MetadataTables.named(last).isPresent());
     boolean chooses = OptionKeys.VERSIONS.stream().anyMatch(options::containsKey);
-    if (!(travels || suffixed || chooses) || isTempView(session, relation)) {
+    if (!(travels || suffixed || chooses) || TableNames.isTempView(session, parts)) {
       return relation;
     }
     TableNames.Qualified name = TableNames.qualify(session, parts);
@@ -182,10 +175,7 @@ record NamedReads(SparkSession session) {
     Options options = Options.of(relation.options().asCaseSensitiveMap());
     Optional<String> version = options.text(OptionKeys.VERSION_AS_OF);
     Optional<String> time = options.text(OptionKeys.TIMESTAMP_AS_OF);
-    List<String> parts = Scala.asJava(relation.multipartIdentifier());
-    if ((version.isEmpty() && time.isEmpty())
-        || isTempView(session, relation)
-        || TableNames.find(session, TableNames.qualify(session, parts)).isEmpty()) {
+    if ((version.isEmpty() && time.isEmpty()) || TableNames.find(session, relation).isEmpty()) {
       return read;
     }
     return new RelationTimeTravel(

@@ -3,6 +3,7 @@ package dev.javelin.spark.internal.extension;
 import static dev.javelin.spark.internal.shim.Scala.asJava;
 
 import dev.javelin.spark.internal.read.ArrayContainsCall;
+import dev.javelin.spark.internal.read.Conditions;
 import dev.javelin.spark.internal.read.MatchCall;
 import dev.javelin.spark.internal.shim.Nodes;
 import dev.javelin.spark.internal.shim.Scala;
@@ -34,7 +35,6 @@ import org.apache.spark.sql.catalyst.plans.logical.OverwriteByExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.connector.write.RowLevelOperationTable;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
-import org.apache.spark.sql.execution.dynamicpruning.PartitionPruning$;
 
 /**
  * Decides what Spark offers to our tables: tests of one column against constants, with {@code
@@ -61,8 +61,7 @@ final class OfferedFilters {
         && !overwrite.deleteExpr().equals(Literal.TrueLiteral())) {
       // Spark refuses a condition that it cannot translate, so the target carries it.
       Expression condition =
-          asJava(PartitionPruning$.MODULE$.splitConjunctivePredicates(overwrite.deleteExpr()))
-              .stream()
+          Conditions.conjuncts(overwrite.deleteExpr()).stream()
               .map(part -> offer(part).orElse(part))
               .reduce(And::new)
               .orElseThrow();
@@ -77,8 +76,7 @@ final class OfferedFilters {
   private static LogicalPlan split(Filter filter) {
     List<Expression> offered = new ArrayList<>();
     List<Expression> kept = new ArrayList<>();
-    for (Expression part :
-        asJava(PartitionPruning$.MODULE$.splitConjunctivePredicates(filter.condition()))) {
+    for (Expression part : Conditions.conjuncts(filter.condition())) {
       offer(part).ifPresentOrElse(offered::add, () -> kept.add(part));
     }
     LogicalPlan table = filter.child();

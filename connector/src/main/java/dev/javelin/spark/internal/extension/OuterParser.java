@@ -4,6 +4,8 @@ import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.parser.ParserInterface;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import scala.Function2;
 import scala.collection.mutable.Buffer;
 
@@ -14,7 +16,7 @@ import scala.collection.mutable.Buffer;
  * joins the last builder while the session's parser is being built.
  */
 final class OuterParser implements Function2<SparkSession, ParserInterface, ParserInterface> {
-  private static final System.Logger LOG = System.getLogger(OuterParser.class.getName());
+  private static final Logger LOG = LoggerFactory.getLogger(OuterParser.class);
 
   private final SparkSessionExtensions extensions;
 
@@ -53,10 +55,7 @@ final class OuterParser implements Function2<SparkSession, ParserInterface, Pars
         return last != this;
       }
     } catch (IllegalAccessException | RuntimeException e) {
-      LOG.log(
-          System.Logger.Level.WARNING,
-          "Another extension may take the statements on Lance tables. Use CALL for them.",
-          e);
+      LOG.warn("Another extension may take the statements on Lance tables. Use CALL for them.", e);
       return false;
     }
   }

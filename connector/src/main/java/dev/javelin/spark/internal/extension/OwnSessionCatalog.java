@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogUtils;
@@ -28,7 +29,6 @@ import org.apache.spark.sql.connector.catalog.V1Table;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.execution.datasources.v2.V2SessionCatalog;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.unsafe.Platform;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -148,8 +148,7 @@ final class OwnSessionCatalog extends V2SessionCatalog {
     try {
       return call.call();
     } catch (Exception e) {
-      Platform.throwException(e);
-      throw new AssertionError(e);
+      return ExceptionUtils.rethrow(e);
     }
   }
 }

@@ -3,6 +3,7 @@ package dev.javelin.spark.internal.extension;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.spark.internal.extension.ReadScope.Read;
 import dev.javelin.spark.internal.shim.Nodes;
+import dev.javelin.spark.internal.table.ForwardingTable;
 import dev.javelin.spark.internal.table.RowOperation;
 import dev.javelin.spark.internal.table.SparkTable;
 import dev.javelin.spark.internal.version.QueryTable;
@@ -21,9 +22,7 @@ import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.catalyst.plans.logical.WriteDelta;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.connector.catalog.Table;
-import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
-import org.apache.spark.sql.types.StructType;
 
 /**
  * Has all scans of a query read one version of each table. Plan normalization is the only step that
@@ -41,23 +40,7 @@ final class QueryVersions {
    * A table's copy on its way into a plan. Catalyst drops a replacement that equals the original,
    * as the copy must for Spark's cache.
    */
-  private record Pending(QueryTable table) implements Table {
-    @Override
-    public String name() {
-      return table.name();
-    }
-
-    @Override
-    @SuppressWarnings("deprecation") // Abstract in Spark 4.0.
-    public StructType schema() {
-      return table.schema();
-    }
-
-    @Override
-    public Set<TableCapability> capabilities() {
-      return table.capabilities();
-    }
-  }
+  private record Pending(QueryTable table) implements ForwardingTable {}
 
   private QueryVersions(SparkSession session) {
     // Spark turns this off to plan what it caches, whose partitions then serve every later query.

@@ -5,7 +5,6 @@ import dev.javelin.spark.internal.name.TableNames;
 import dev.javelin.spark.internal.options.RangeOptions;
 import dev.javelin.spark.internal.options.StreamOptions;
 import dev.javelin.spark.internal.shim.Nodes;
-import dev.javelin.spark.internal.shim.Scala;
 import dev.javelin.spark.internal.table.RangeTable;
 import dev.javelin.spark.internal.table.SparkTable;
 import org.apache.spark.sql.SparkSession;
@@ -28,16 +27,12 @@ record RangeReads(SparkSession session) {
       return node;
     }
     Options options = Options.of(relation.options().asCaseSensitiveMap());
-    if (StreamOptions.startAmong(options).isEmpty() || NamedReads.isTempView(session, relation)) {
-      return node;
-    }
-    TableNames.Qualified name =
-        TableNames.qualify(session, Scala.asJava(relation.multipartIdentifier()));
-    if (!(TableNames.find(session, name).orElse(null) instanceof SparkTable table)
+    if (StreamOptions.startAmong(options).isEmpty()
+        || !(TableNames.find(session, relation).orElse(null) instanceof SparkTable table)
         || table.ref().pinned() != null) {
       return node;
     }
-    DroppedOptions.refuseBesideSuffix(name.name().name(), options);
+    DroppedOptions.refuseBesideSuffix(relation.multipartIdentifier().last(), options);
     RangeOptions range = RangeOptions.from(options).orElseThrow();
     LogicalPlan rows =
         DataSourceV2Relation.create(

@@ -1,6 +1,5 @@
 package dev.javelin.spark.internal.extension;
 
-import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.internal.option.Options;
 import dev.javelin.spark.internal.convert.Partitioning;
 import dev.javelin.spark.internal.options.OverwriteOptions;
@@ -13,7 +12,6 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogUtils;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.parser.ParseException;
 import org.apache.spark.sql.catalyst.plans.logical.CreateTableAsSelect;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.TableSpecBase;
@@ -41,15 +39,11 @@ final class ReplacedFormats {
     Transform[] partitioning = new V1Table(table).partitioning();
     Partitioning.check(partitioning, create.query().get().schema());
     Options options = Options.of(Scala.asJava(table.storage().properties()));
-    if (OverwriteOptions.of(options, true, false).confine()) {
-      throw new InvalidInputException(
-          ("%s is not a Lance table, so a save as Lance replaces all of it. Leave out replaceWhere"
-                  + " and partitionOverwriteMode.")
-              .formatted(table.identifier()));
-    }
+    OverwriteOptions.checkConversion(options, table.identifier().toString());
     // Some Spark releases have dropped it by now; the others leave that to the V1 command.
     session.sessionState().catalog().dropTable(table.identifier(), true, false);
-    CreateTableAsSelect blank = blank(session);
+    CreateTableAsSelect blank =
+        (CreateTableAsSelect) Nodes.parse("CREATE TABLE t USING lance AS SELECT 1");
     Option<String> location = table.storage().locationUri().map(CatalogUtils::URIToString);
     return new CreateTableAsSelect(
         Nodes.with(blank.name(), "nameParts", table.identifier().nameParts()),
@@ -59,15 +53,5 @@ final class ReplacedFormats {
         table.storage().properties(),
         false,
         false);
-  }
-
-  /** Parsed, because a table's specification gains fields from one Spark release to the next. */
-  private static CreateTableAsSelect blank(SparkSession session) {
-    try {
-      return (CreateTableAsSelect)
-          session.sessionState().sqlParser().parsePlan("CREATE TABLE t USING lance AS SELECT 1");
-    } catch (ParseException e) {
-      throw new IllegalStateException(e);
-    }
   }
 }

@@ -4,7 +4,6 @@ import dev.javelin.format.internal.commit.CommitLabel;
 import dev.javelin.spark.internal.catalog.BaseCatalog;
 import dev.javelin.spark.internal.convert.ColumnRules;
 import dev.javelin.spark.internal.convert.Partitioning;
-import dev.javelin.spark.internal.name.Catalogs;
 import dev.javelin.spark.internal.name.TableNames;
 import dev.javelin.spark.internal.shim.Nodes;
 import dev.javelin.spark.internal.shim.Scala;
@@ -27,7 +26,6 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.ShowCreateTable;
 import org.apache.spark.sql.catalyst.plans.logical.ShowPartitions;
-import org.apache.spark.sql.connector.catalog.CatalogPlugin;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
@@ -69,11 +67,9 @@ record ShownDefinitions(SparkSession session) {
     }
     Map<String, String> properties = propertiesOf(table);
     TableNames.Qualified name = new TableNames.Qualified(resolved.catalog(), resolved.identifier());
-    CatalogPlugin owner =
-        name.isInMetastore()
-            ? new Catalogs(session).named(TableNames.METASTORE_CATALOG)
-            : name.catalog();
-    if (!(owner instanceof BaseCatalog catalog && catalog.isExternal(name.name()))) {
+
+    if (!(TableNames.catalogOf(session, name) instanceof BaseCatalog catalog
+        && catalog.isExternal(name.name()))) {
       properties.remove(TableCatalog.PROP_LOCATION);
     }
     // Under its usual name, Spark would show only the last bucket, and not in its place.

@@ -4,10 +4,8 @@ import dev.javelin.spark.internal.catalog.MetastoreCatalog;
 import dev.javelin.spark.internal.name.TableNames;
 import dev.javelin.spark.internal.property.TableProperties;
 import dev.javelin.spark.internal.shim.CallingWriter;
-import dev.javelin.spark.internal.shim.Scala;
 import dev.javelin.spark.internal.shim.Shims;
 import dev.javelin.spark.internal.table.SparkTable;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.commons.lang3.ClassUtils;
@@ -33,7 +31,10 @@ record WriterNames(SparkSession session) {
     boolean inserts = caller.startsWith("insertInto");
     return inserts || caller.startsWith("saveAsTable")
         ? session.withActive(
-            () -> inOurCatalog(parts, inserts).map(WriterNames::named).orElse(parts))
+            () ->
+                inOurCatalog(parts, inserts)
+                    .map(name -> TableNames.parts(TableNames.METASTORE_CATALOG, name))
+                    .orElse(parts))
         : parts;
   }
 
@@ -62,7 +63,7 @@ record WriterNames(SparkSession session) {
       return Optional.empty();
     }
     Identifier ours =
-        takesViews && session.sessionState().catalog().isTempView(Scala.seq(parts))
+        takesViews && TableNames.isTempView(session, parts)
             ? MetastoreCatalog.ofTemporaryView(parts)
             : name.name();
     return TableNames.find(session, new TableNames.Qualified(name.catalog(), ours))
@@ -84,11 +85,5 @@ record WriterNames(SparkSession session) {
     } catch (NoSuchTableException e) {
       return Optional.empty();
     }
-  }
-
-  private static List<String> named(Identifier name) {
-    List<String> parts = new ArrayList<>(List.of(TableNames.METASTORE_CATALOG));
-    parts.addAll(TableNames.parts(name));
-    return parts;
   }
 }

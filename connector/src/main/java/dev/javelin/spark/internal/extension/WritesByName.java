@@ -22,7 +22,6 @@ import java.util.TreeSet;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedStar;
-import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.EvalMode;
@@ -146,18 +145,17 @@ record WritesByName(SparkSession session) {
         && relation.table() instanceof SparkTable table) {
       return new Target(table, relation.options(), relation);
     }
-    if (plan instanceof UnresolvedRelation relation && !NamedReads.isTempView(session, relation)) {
-      List<String> parts = Scala.asJava(relation.multipartIdentifier());
-      TableNames.Qualified name = TableNames.qualify(session, parts);
-      if (TableNames.find(session, name).orElse(null) instanceof SparkTable table) {
-        Map<String, String> options = new HashMap<>(relation.options().asCaseSensitiveMap());
-        options.keySet().removeIf(key -> key.startsWith("__")); // Spark's notes to its analyzer.
-        CaseInsensitiveStringMap given = new CaseInsensitiveStringMap(options);
-        LogicalPlan resolved =
-            DataSourceV2Relation.create(
-                table, Option.apply(name.catalog()), Option.apply(name.name()));
-        return new Target(table, given, Nodes.with(resolved, "options", given));
-      }
+    if (plan instanceof UnresolvedRelation relation
+        && TableNames.find(session, relation).orElse(null) instanceof SparkTable table) {
+      TableNames.Qualified name =
+          TableNames.qualify(session, Scala.asJava(relation.multipartIdentifier()));
+      Map<String, String> options = new HashMap<>(relation.options().asCaseSensitiveMap());
+      options.keySet().removeIf(key -> key.startsWith("__")); // Spark's notes to its analyzer.
+      CaseInsensitiveStringMap given = new CaseInsensitiveStringMap(options);
+      LogicalPlan resolved =
+          DataSourceV2Relation.create(
+              table, Option.apply(name.catalog()), Option.apply(name.name()));
+      return new Target(table, given, Nodes.with(resolved, "options", given));
     }
     return null;
   }
@@ -239,13 +237,10 @@ record WritesByName(SparkSession session) {
     List<NamedExpression> output = new ArrayList<>(List.of(new UnresolvedStar(Option.empty())));
     for (String column : columns) {
       output.add(
-          new Alias(
+          Nodes.alias(
               defaultOf(target.table().loaded().schema().resolve(List.of(column))),
               column,
-              NamedExpression.newExprId(),
-              Scala.seq(List.of()),
-              Option.empty(),
-              Scala.seq(List.of())));
+              NamedExpression.newExprId()));
     }
     return write.mapChildren(query -> new Project(Scala.seq(output), query));
   }

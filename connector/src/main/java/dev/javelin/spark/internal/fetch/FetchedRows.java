@@ -149,8 +149,6 @@ final class FetchedRows implements Iterator<InternalRow> {
     fetcher.close();
     setup.bytesRead().add(io.counters().bytes());
     setup.requests().add(io.counters().requests());
-    if (!io.store().isRemote()) { // Spark itself counts what Hadoop reads.
-      task.taskMetrics().inputMetrics().incBytesRead(io.counters().bytes());
-    }
+    StoreHandle.reportBytesRead(io, task);
   }
 }

@@ -3,6 +3,7 @@ package dev.javelin.spark.internal.fetch;
 import static dev.javelin.spark.internal.shim.Scala.asJava;
 import static dev.javelin.spark.internal.shim.Scala.seq;
 
+import dev.javelin.spark.internal.read.RuntimeFilters;
 import dev.javelin.spark.internal.shim.Nodes;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -35,8 +36,6 @@ import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
 import org.apache.spark.sql.execution.exchange.ShuffleOrigin;
 import org.apache.spark.sql.execution.joins.ShuffledJoin;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.DecimalType;
 import scala.collection.immutable.Set;
 
 /**
@@ -53,19 +52,6 @@ public final class ShuffledReads extends Rule<SparkPlan> {
 
   /** How much smaller than the table the other side must be, in bytes and then in rows. */
   private static final long MIN_RATIO = 4;
-
-  /** A set of these finds the values that a join does. */
-  private static final List<DataType> KEY_TYPES =
-      List.of(
-          DataTypes.ByteType,
-          DataTypes.ShortType,
-          DataTypes.IntegerType,
-          DataTypes.LongType,
-          DataTypes.DateType,
-          DataTypes.TimestampType,
-          DataTypes.TimestampNTZType,
-          DataTypes.StringType,
-          DataTypes.BinaryType);
 
   private record Key(Expression own, Expression theirs) {}
 
@@ -152,7 +138,7 @@ public final class ShuffledReads extends Rule<SparkPlan> {
     boolean direct = shuffled == unsorted(((SparkPlan) join).children().apply(1 - side));
     return IntStream.range(0, own.size())
         .mapToObj(i -> new Key(own.get(i), theirs.get(i)))
-        .filter(key -> isKeyType(key.own().dataType()))
+        .filter(key -> RuntimeFilters.isKey(key.own().dataType()))
         .filter(key -> key.theirs().references().subsetOf(shuffled.outputSet()))
         // A computed key could fail on a row that a filter above the shuffle drops.
         .filter(key -> direct || key.theirs().children().isEmpty() || isWidening(key.theirs()))
@@ -167,10 +153,6 @@ public final class ShuffledReads extends Rule<SparkPlan> {
 
   private static SparkPlan unsorted(SparkPlan side) {
     return side instanceof SortExec sort ? sort.child() : side;
-  }
-
-  private static boolean isKeyType(DataType type) {
-    return KEY_TYPES.contains(type) || type instanceof DecimalType;
   }
 
   /** Spark takes what it cannot estimate, such as a Python list, for huge. */

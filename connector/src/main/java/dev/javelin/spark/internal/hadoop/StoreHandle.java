@@ -63,6 +63,13 @@ public final class StoreHandle implements Serializable {
     return new TaskIo(store, reads.withIndexCache(INDEXES).withReadAheadBytes(ahead), counters);
   }
 
+  /** Adds what a task has read to its input, which Spark does itself only for Hadoop's reads. */
+  public static void reportBytesRead(TaskIo io, TaskContext task) {
+    if (!io.store().isRemote()) {
+      task.taskMetrics().inputMetrics().incBytesRead(io.counters().bytes());
+    }
+  }
+
   private static int taskSlots(SparkConf conf) {
     Matcher local = LOCAL_MASTER.matcher(conf.get("spark.master", ""));
     int cores =

@@ -7,6 +7,7 @@ import dev.javelin.format.internal.isolation.ReadSet;
 import dev.javelin.format.internal.manifest.Manifest;
 import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.Schema;
+import dev.javelin.spark.internal.read.Conditions;
 import dev.javelin.spark.internal.read.ScanColumns;
 import dev.javelin.spark.internal.shim.Shims;
 import dev.javelin.spark.internal.version.RowsTable;
@@ -156,7 +157,7 @@ public final class MergeReads {
   }
 
   private void learnKeys(Expression on, LogicalPlan source) {
-    for (Expression test : RowTests.conjuncts(on).toList()) {
+    for (Expression test : Conditions.conjuncts(on)) {
       boolean equality = test instanceof EqualTo || test instanceof EqualNullSafe;
       for (int side = 0; equality && side < 2; side++) {
         Expression ours = test.children().apply(side);
@@ -185,7 +186,7 @@ public final class MergeReads {
   private static boolean isKeyOf(LogicalPlan side, Expression value) {
     return value.references().nonEmpty()
         && value.references().subsetOf(side.outputSet())
-        && RowTests.isRepeatable(value)
+        && Conditions.isRepeatable(value)
         && Shims.isBinaryStable(value.dataType());
   }
 

@@ -1,21 +1,16 @@
 package dev.javelin.spark.internal.isolation;
 
-import static dev.javelin.spark.internal.shim.Scala.asJava;
 
 import dev.javelin.format.internal.isolation.ReadSet.RowTest;
-import dev.javelin.spark.internal.shim.Scala;
+import dev.javelin.spark.internal.read.Conditions;
 import dev.javelin.spark.internal.vector.BatchVectors;
 import java.util.List;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.BindReferences;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.expressions.PlanExpression;
-import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 
@@ -34,12 +29,7 @@ final class RowTests {
   /** Passes the rows on which an expression gives an accepted value, or fails. */
   static RowTest of(
       Expression value, List<Attribute> columns, Predicate<@Nullable Object> accepts) {
-    Expression bound =
-        BindReferences.bindReference(
-            value,
-            org.apache.spark.sql.catalyst.expressions.package$.MODULE$.AttributeSeq(
-                Scala.seq(columns)),
-            false);
+    Expression bound = Conditions.bind(value, columns);
     return batch -> {
       ColumnarBatch rows = new BatchVectors(batch.schema()).wrap(batch);
       return row -> passes(bound, rows.getRow(row), accepts);
@@ -48,23 +38,10 @@ final class RowTests {
 
   /** A condition that holds wherever this one does. */
   static Expression repeatablePart(Expression condition) {
-    return conjuncts(condition)
-        .filter(RowTests::isRepeatable)
+    return Conditions.conjuncts(condition).stream()
+        .filter(Conditions::isRepeatable)
         .reduce(And::new)
         .orElse(Literal.TrueLiteral());
-  }
-
-  static Stream<Expression> conjuncts(Expression condition) {
-    return condition instanceof And
-        ? asJava(condition.children()).stream().flatMap(RowTests::conjuncts)
-        : Stream.of(condition);
-  }
-
-  /** A user's function may be slow, or have effects, or need an executor. */
-  static boolean isRepeatable(Expression value) {
-    return value.deterministic()
-        && !value.exists(
-            part -> part instanceof UserDefinedExpression || part instanceof PlanExpression);
   }
 
   private static boolean passes(

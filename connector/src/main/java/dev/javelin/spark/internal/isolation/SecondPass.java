@@ -3,6 +3,7 @@ package dev.javelin.spark.internal.isolation;
 import static dev.javelin.spark.internal.shim.Scala.asJava;
 
 import dev.javelin.format.internal.manifest.Manifest;
+import dev.javelin.spark.internal.read.Conditions;
 import dev.javelin.spark.internal.read.ScanSource;
 import dev.javelin.spark.internal.read.VersionScan;
 import dev.javelin.spark.internal.version.RowsTable;
@@ -60,7 +61,7 @@ public final class SecondPass {
                     || node.expressions()
                         .exists(
                             value ->
-                                !RowTests.isRepeatable(value)
+                                !Conditions.isRepeatable(value)
                                     || value.exists(AggregateExpression.class::isInstance)));
   }
 

@@ -19,6 +19,7 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.AnalysisContext;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
 import org.apache.spark.sql.catalyst.plans.logical.View;
@@ -50,7 +51,7 @@ public final class TableNames {
   public record Qualified(CatalogPlugin catalog, Identifier name) {
     /** Whether Spark's own catalog would serve it. */
     public boolean isInMetastore() {
-      return catalog.name().equalsIgnoreCase(SPARK_CATALOG) && !isOurs(catalog);
+      return catalog.name().equalsIgnoreCase(SPARK_CATALOG) && !(catalog instanceof LanceTables);
     }
   }
 
@@ -80,6 +81,11 @@ public final class TableNames {
         : List.of();
   }
 
+  /** The full name of a table in a catalog. */
+  public static List<String> parts(String catalog, Identifier name) {
+    return Stream.concat(Stream.of(catalog), parts(name).stream()).toList();
+  }
+
   public static List<String> parts(Identifier name) {
     return Stream.concat(Arrays.stream(name.namespace()), Stream.of(name.name())).toList();
   }
@@ -107,12 +113,22 @@ public final class TableNames {
             : Identifier.of(namespace.toArray(String[]::new), parts.get(0)));
   }
 
+  public static boolean isTempView(SparkSession session, List<String> parts) {
+    return session.sessionState().catalog().isTempView(Scala.seq(parts));
+  }
+
+  /** The Lance table, or metadata table, that a query names, unless a temporary view hides it. */
+  public static Optional<Table> find(SparkSession session, UnresolvedRelation relation) {
+    List<String> parts = Scala.asJava(relation.multipartIdentifier());
+    return isTempView(session, parts) ? Optional.empty() : find(session, qualify(session, parts));
+  }
+
   /** The Lance table, or metadata table, with this name. Other catalogs are not asked. */
   public static Optional<Table> find(SparkSession session, Qualified name) {
     CatalogPlugin catalog = catalogOf(session, name);
     try {
-      return isOurs(catalog)
-          ? Optional.of(((TableCatalog) catalog).loadTable(name.name()))
+      return catalog instanceof LanceTables tables
+          ? Optional.of(tables.loadTable(name.name()))
           : Optional.empty();
     } catch (NoSuchTableException e) {
       return Optional.empty();
@@ -132,8 +148,7 @@ public final class TableNames {
     List<String> parts = Schema.splitName(text.strip());
     List<Qualified> candidates = new ArrayList<>();
     inHome(session, parts, home).ifPresent(candidates::add);
-    boolean isView =
-        session.sessionState().catalog().isTempView(Scala.seq(parts)) && mayUseTempView(text);
+    boolean isView = isTempView(session, parts) && mayUseTempView(text);
     if (!isView) {
       candidates.add(qualify(session, parts));
     }
@@ -236,12 +251,9 @@ public final class TableNames {
         .ref();
   }
 
-  private static CatalogPlugin catalogOf(SparkSession session, Qualified name) {
+  /** The catalog that has the Lance table of a name, if there is one. */
+  public static CatalogPlugin catalogOf(SparkSession session, Qualified name) {
     return name.isInMetastore() ? new Catalogs(session).named(METASTORE_CATALOG) : name.catalog();
-  }
-
-  private static boolean isOurs(CatalogPlugin catalog) {
-    return catalog instanceof LanceTables;
   }
 
   /** Marks the catalogs whose tables are all Lance tables. */

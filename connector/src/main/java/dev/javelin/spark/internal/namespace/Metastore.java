@@ -11,6 +11,7 @@ import dev.javelin.spark.internal.hadoop.TableLocation;
 import dev.javelin.spark.internal.name.Catalogs;
 import dev.javelin.spark.internal.name.TableNames;
 import dev.javelin.spark.internal.property.TableProperties;
+import dev.javelin.spark.internal.version.Lookups;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -54,7 +55,12 @@ public final class Metastore implements Namespace {
 
   /** If this is a Lance table, a copy that need not ask for its entry again, and knows no other. */
   public Optional<Metastore> knowing(List<String> table) {
-    return Optional.ofNullable(entryOf(table)).map(entry -> new Metastore(session, entry));
+    // Each pass of the analyzer asks again about a table of another format.
+    record Answer(@Nullable CatalogTable entry) {}
+    Answer answer = Lookups.once(Answer.class, table, () -> new Answer(entryOf(table)));
+    return Optional.ofNullable(answer)
+        .map(Answer::entry)
+        .map(entry -> new Metastore(session, entry));
   }
 
   public String currentDatabase() {

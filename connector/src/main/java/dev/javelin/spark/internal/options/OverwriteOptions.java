@@ -1,5 +1,6 @@
 package dev.javelin.spark.internal.options;
 
+import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.error.InvalidOptionException;
 import dev.javelin.format.internal.option.Options;
 import java.util.List;
@@ -41,6 +42,16 @@ public record OverwriteOptions(@Nullable String where, @Nullable Mode mode) {
           "An overwrite replaces the rows that match a condition, or with partitionOverwriteMode=dynamic the partitions that it writes. Keep one.");
     }
     return new OverwriteOptions(where, mode);
+  }
+
+  /** Refuses to keep some rows of a table of another format. */
+  public static void checkConversion(Options options, String table) {
+    if (of(options, true, false).confine()) {
+      throw new InvalidInputException(
+          ("%s is not a Lance table, so a save as Lance replaces all of it. Leave out replaceWhere"
+                  + " and partitionOverwriteMode.")
+              .formatted(table));
+    }
   }
 
   public static boolean isSessionDynamic() {

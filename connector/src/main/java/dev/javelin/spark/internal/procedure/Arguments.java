@@ -145,7 +145,7 @@ public final class Arguments {
   }
 
   /** Like {@link #table}, for a procedure that writes rows, and so is audited. */
-  TableRef tableToWrite() {
+  public TableRef tableToWrite() {
     return AuditBranch.forWriting(
         table(), AuditBranch.isChosen(text(Parameter.TABLE.name()), options()));
   }

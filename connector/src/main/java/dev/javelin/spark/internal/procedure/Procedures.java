@@ -44,6 +44,10 @@ public final class Procedures {
     return ALL.stream().map(Definition::name).sorted().toList();
   }
 
+  public static boolean has(String name) {
+    return names().stream().anyMatch(name::equalsIgnoreCase);
+  }
+
   /** The columns of a procedure's result, as DDL. */
   public static String resultOf(String name) {
     return named(name).result();

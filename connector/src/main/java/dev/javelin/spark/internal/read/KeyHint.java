@@ -25,8 +25,6 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
-import org.apache.spark.sql.catalyst.expressions.PlanExpression;
-import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.V2Aggregator;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.connector.catalog.functions.AggregateFunction;
@@ -70,10 +68,7 @@ public record KeyHint(DataType type) implements ScalarFunction<Boolean> {
 
   /** Whether the values of a join's other side can be covered. */
   public static boolean isKey(Expression theirs) {
-    return RuntimeFilters.isKey(theirs.dataType())
-        && theirs.deterministic()
-        && !theirs.exists(
-            part -> part instanceof UserDefinedExpression || part instanceof PlanExpression);
+    return RuntimeFilters.isKey(theirs.dataType()) && Conditions.isRepeatable(theirs);
   }
 
   /** The field of a table's column, if its scans can take keys for it. */

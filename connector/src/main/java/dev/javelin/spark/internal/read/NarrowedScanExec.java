@@ -73,7 +73,7 @@ public final class NarrowedScanExec extends SparkPlan implements JavaNode {
       return node;
     }
     List<Expression> parts =
-        asJava(PartitionPruning$.MODULE$.splitConjunctivePredicates(filter.condition()));
+        Conditions.conjuncts(filter.condition());
     List<Expression> waiting = parts.stream().filter(NarrowedScanExec::waits).toList();
     boolean narrows =
         scanOf(filter.child()).isPresent()

@@ -23,7 +23,7 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DecimalType;
 
 /** The keys of a join's other side, as a predicate. Dropping one costs time, and never a row. */
-final class RuntimeFilters {
+public final class RuntimeFilters {
   /** More keys than this seldom leave much to skip, and the driver sorts them. */
   private static final int MAX_KEYS = 100_000;
 
@@ -103,7 +103,8 @@ final class RuntimeFilters {
     return isKey(SparkTypes.sqlTypeOf(field)) && Filters.comparesAsStored(field);
   }
 
-  static boolean isKey(DataType type) {
+  /** Whether a set of such values finds those that a join does. */
+  public static boolean isKey(DataType type) {
     return KEY_TYPES.contains(type) || type instanceof DecimalType;
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.javelin.format.internal.column.BatchSource;
 import dev.javelin.format.internal.scan.ScannedRows;
 import dev.javelin.format.internal.task.TaskIo;
+import dev.javelin.spark.internal.hadoop.StoreHandle;
 import dev.javelin.spark.internal.vector.BatchVectors;
 import org.apache.spark.TaskContext;
 import org.apache.spark.rdd.InputFileBlockHolder;
@@ -55,10 +56,8 @@ final class TaskReader implements PartitionReader<ColumnarBatch> {
   @Override
   public void close() {
     TaskContext task = TaskContext.get();
-    if (!closed
-        && task != null
-        && !io.store().isRemote()) { // Spark itself counts what Hadoop reads.
-      task.taskMetrics().inputMetrics().incBytesRead(io.counters().bytes());
+    if (!closed && task != null) {
+      StoreHandle.reportBytesRead(io, task);
     }
     closed = true;
     reader.close();

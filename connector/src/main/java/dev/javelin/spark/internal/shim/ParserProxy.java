@@ -11,8 +11,8 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.ClassUtils;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.sql.catalyst.parser.ParserInterface;
-import org.apache.spark.unsafe.Platform;
 import org.codehaus.commons.compiler.CompileException;
 import org.codehaus.janino.ClassBodyEvaluator;
 
@@ -79,8 +79,7 @@ public abstract class ParserProxy {
     try {
       return method.invoke(delegate, arguments);
     } catch (ReflectiveOperationException e) {
-      Platform.throwException(e instanceof InvocationTargetException ? e.getCause() : e);
-      throw new LinkageError("Not reached", e);
+      return ExceptionUtils.rethrow(e instanceof InvocationTargetException ? e.getCause() : e);
     }
   }
 

@@ -38,7 +38,7 @@ record CallStatement(List<String> parts) {
     return new Statement(
         WORD + " <procedure>",
         "(<arguments>)",
-        isKnown() ? Procedures.resultOf(name()) : "",
+        Procedures.has(name()) ? Procedures.resultOf(name()) : "",
         this::run);
   }
 
@@ -49,15 +49,12 @@ record CallStatement(List<String> parts) {
 
   /** Whether it is ours even though another parser, such as Iceberg's, takes it. */
   boolean isOurs(SparkSession session) {
-    return isKnown() && (parts.size() == 1 || catalog(session) instanceof ProcedureHost);
+    return Procedures.has(name())
+        && (parts.size() == 1 || catalog(session) instanceof ProcedureHost);
   }
 
   String name() {
     return parts.get(parts.size() - 1);
-  }
-
-  private boolean isKnown() {
-    return Procedures.names().stream().anyMatch(name()::equalsIgnoreCase);
   }
 
   private List<Row> run(Clauses clauses) {

@@ -1,11 +1,9 @@
 package dev.javelin.spark.internal.statement;
 
-import dev.javelin.format.internal.option.Options;
 import dev.javelin.spark.internal.procedure.Arguments;
 import dev.javelin.spark.internal.procedure.Parameter;
 import dev.javelin.spark.internal.procedure.ProcedureCall;
 import dev.javelin.spark.internal.statement.TypedStatement.Value;
-import dev.javelin.spark.internal.version.AuditBranch;
 import dev.javelin.spark.internal.version.TableRef;
 import java.util.ArrayList;
 import java.util.List;
@@ -102,18 +100,20 @@ final class Clauses {
 
   /** Like {@link #table}, for a statement that follows the session's audit branch. */
   TableRef tableToWrite() {
-    return AuditBranch.forWriting(
-        table(), AuditBranch.isChosen(text(Parameter.TABLE.name()), Options.NONE));
+    return tableArgument().tableToWrite();
   }
 
   /** Finds {@code <table>}. */
   TableRef table() {
+    return tableArgument().table();
+  }
+
+  private Arguments tableArgument() {
     return Arguments.bind(
-            session,
-            parsed.statement().toString(),
-            List.of(Parameter.TABLE),
-            List.of(slots.expression(Parameter.TABLE.name())))
-        .table();
+        session,
+        parsed.statement().toString(),
+        List.of(Parameter.TABLE),
+        List.of(slots.expression(Parameter.TABLE.name())));
   }
 
   /** Whether a keyword of the form was typed. */

@@ -41,11 +41,7 @@ public final class ChangeStreamTable implements SupportsRead, SupportsMetadataCo
 
   /** The table whose scans give these columns: all of its own, and then any metadata columns. */
   public ChangeStreamTable scanning(StructType wanted) {
-    List<String> names = List.of(wanted.fieldNames());
-    List<Field> used =
-        ChangesTable.metadataBeside(table.loaded().schema()).stream()
-            .filter(column -> names.contains(column.name()))
-            .toList();
+    List<Field> used = ChangesTable.metadataAmong(wanted, table.loaded().schema());
     return used.equals(metadata) ? this : new ChangeStreamTable(table, used);
   }
 

@@ -69,6 +69,11 @@ public final class ChangesTable implements QueryTable, SupportsMetadataColumns {
         .toList();
   }
 
+  static List<Field> metadataAmong(StructType wanted, Schema stored) {
+    List<String> names = List.of(wanted.fieldNames());
+    return metadataBeside(stored).stream().filter(column -> names.contains(column.name())).toList();
+  }
+
   @Override
   public org.apache.spark.sql.connector.catalog.MetadataColumn[] metadataColumns() {
     return SparkMetadataColumn.of(metadataBeside(last.manifest().schema()));
@@ -115,11 +120,7 @@ public final class ChangesTable implements QueryTable, SupportsMetadataColumns {
 
       @Override
       public void pruneColumns(StructType wanted) {
-        List<String> names = List.of(wanted.fieldNames());
-        metadata =
-            metadataBeside(manifest.schema()).stream()
-                .filter(column -> names.contains(column.name()))
-                .toList();
+        metadata = metadataAmong(wanted, manifest.schema());
         if (fixedTasks) {
           return; // The stored columns that are read decide how the changes are cut.
         }

@@ -1,9 +1,7 @@
 package dev.javelin.spark.internal.table;
 
 import dev.javelin.format.internal.layout.PartitionSpec;
-import dev.javelin.format.internal.scan.PartitionSummary;
 import dev.javelin.spark.internal.convert.Partitioning;
-import dev.javelin.spark.internal.task.SparkRunner;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -18,17 +16,8 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 
 /** A table as {@code SHOW PARTITIONS} needs it. Spark is given it for that statement alone. */
-public record PartitionListing(SparkTable table) implements SupportsPartitionManagement {
-  @Override
-  public String name() {
-    return table.name();
-  }
-
-  @Override
-  @SuppressWarnings("deprecation") // Abstract in Spark 4.0, where columns() is derived from it.
-  public StructType schema() {
-    return table.schema();
-  }
+public record PartitionListing(SparkTable table)
+    implements ForwardingTable, SupportsPartitionManagement {
 
   @Override
   public Set<TableCapability> capabilities() {
@@ -42,13 +31,10 @@ public record PartitionListing(SparkTable table) implements SupportsPartitionMan
 
   @Override
   public InternalRow[] listPartitionIdentifiers(String[] names, InternalRow wanted) {
-    PartitionSpec spec = PartitionSpec.of(table.loaded());
     StructType columns = partitionSchema();
     List<Row> all =
-        PartitionSummary.list(
-                table.ref().log(), table.loaded(), new SparkRunner(table.ref().location()))
-            .stream()
-            .map(summary -> LocalRows.row(spec.toJava(summary.partition()).toArray()))
+        MetadataTables.PARTITIONS.rows(table.ref(), table.loaded()).stream()
+            .map(row -> row.getStruct(0))
             .toList();
     Stream<InternalRow> rows = Arrays.stream(new LocalRows(columns, all).rows());
     for (int i = 0; i < names.length; i++) {

@@ -12,6 +12,7 @@ import dev.javelin.format.internal.overwrite.ReplacedRows;
 import dev.javelin.format.internal.schema.Field;
 import dev.javelin.format.internal.schema.Schema;
 import dev.javelin.spark.internal.convert.SparkTypes;
+import dev.javelin.spark.internal.read.Conditions;
 import dev.javelin.spark.internal.read.Filters;
 import dev.javelin.spark.internal.read.MatchCall;
 import dev.javelin.spark.internal.shim.Scala;
@@ -30,7 +31,6 @@ import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.ApplyFunctionExpression;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
-import org.apache.spark.sql.catalyst.expressions.BindReferences;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GetStructField;
 import org.apache.spark.sql.catalyst.expressions.In;
@@ -43,14 +43,12 @@ import org.apache.spark.sql.catalyst.expressions.Or;
 import org.apache.spark.sql.catalyst.expressions.PlanExpression;
 import org.apache.spark.sql.catalyst.expressions.StringPredicate;
 import org.apache.spark.sql.catalyst.expressions.Unevaluable;
-import org.apache.spark.sql.catalyst.expressions.package$;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.catalyst.util.V2ExpressionBuilder;
 import org.apache.spark.sql.execution.LogicalRDD;
-import org.apache.spark.sql.execution.dynamicpruning.PartitionPruning$;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
@@ -124,8 +122,7 @@ public record RowCondition(
     Filters filters = new Filters(name -> Schema.find(table.fields(), name));
     List<Predicate> pushed = new ArrayList<>();
     List<Expression> kept = new ArrayList<>();
-    for (Expression part :
-        Scala.asJava(PartitionPruning$.MODULE$.splitConjunctivePredicates(condition))) {
+    for (Expression part : Conditions.conjuncts(condition)) {
       Optional.of(part)
           .filter(
               whole ->
@@ -139,9 +136,7 @@ public record RowCondition(
       return new RowCondition(text, Predicates.and(pushed), Schema.of(), null);
     }
     List<Attribute> columns = Scala.asJava(rest.references().toSeq());
-    Expression bound =
-        BindReferences.bindReference(
-            rest, package$.MODULE$.AttributeSeq(Scala.seq(columns)), false);
+    Expression bound = Conditions.bind(rest, columns);
     if (!bound.deterministic()
         || bound.exists(part -> part instanceof Unevaluable || part instanceof PlanExpression)) {
       throw unfit(text);
