@@ -1,9 +1,9 @@
 package dev.javelin.spark.internal.catalog;
 
-import dev.javelin.spark.internal.convert.Partitioning;
 import dev.javelin.format.error.InvalidInputException;
 import dev.javelin.format.internal.maintenance.copy.CloneHolds;
 import dev.javelin.format.internal.manifest.TableLog;
+import dev.javelin.spark.internal.convert.Partitioning;
 import dev.javelin.spark.internal.hadoop.TableLocation;
 import dev.javelin.spark.internal.name.TableNames;
 import dev.javelin.spark.internal.namespace.Metastore;
@@ -15,7 +15,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.TableIdentifier;
 import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
@@ -24,7 +23,6 @@ import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTableType;
 import org.apache.spark.sql.catalyst.catalog.CatalogUtils;
-import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.connector.catalog.Column;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.StagedTable;
@@ -68,7 +66,7 @@ public final class MetastoreCatalog extends BaseCatalog {
 
   /** The name in this catalog of the table that a temporary view shows all of. */
   public static Identifier ofTemporaryView(List<String> view) {
-    
+
     return Identifier.of(new String[] {TEMPORARY_VIEWS}, Partitioning.quoted(view));
   }
 

@@ -2,11 +2,11 @@ package dev.javelin.spark.internal.extension;
 
 import static dev.javelin.spark.internal.shim.Scala.asJava;
 
-import dev.javelin.spark.internal.read.Conditions;
 import dev.javelin.spark.internal.catalog.BaseCatalog;
 import dev.javelin.spark.internal.isolation.SecondPass;
 import dev.javelin.spark.internal.name.Catalogs;
 import dev.javelin.spark.internal.name.TableNames;
+import dev.javelin.spark.internal.read.Conditions;
 import dev.javelin.spark.internal.read.JoinRole;
 import dev.javelin.spark.internal.read.KeyHint;
 import dev.javelin.spark.internal.read.LanceScan;
@@ -345,8 +345,6 @@ final class JoinRoles {
                 && (PRUNING.isLikelySelective(filter.condition())
                     || SubqueryExpression.hasSubquery(filter.condition())));
   }
-
-  
 
   private static List<DataSourceV2Relation> scansOf(LogicalPlan plan) {
     return asJava(plan.collectLeaves()).stream()

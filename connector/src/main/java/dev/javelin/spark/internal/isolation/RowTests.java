@@ -1,6 +1,5 @@
 package dev.javelin.spark.internal.isolation;
 
-
 import dev.javelin.format.internal.isolation.ReadSet.RowTest;
 import dev.javelin.spark.internal.read.Conditions;
 import dev.javelin.spark.internal.vector.BatchVectors;

@@ -11,6 +11,7 @@ import dev.javelin.spark.internal.hadoop.TableLocation;
 import dev.javelin.spark.internal.name.Catalogs;
 import dev.javelin.spark.internal.name.TableNames;
 import dev.javelin.spark.internal.property.TableProperties;
+import dev.javelin.spark.internal.shim.Scala;
 import dev.javelin.spark.internal.version.Lookups;
 import java.util.Arrays;
 import java.util.List;
@@ -181,7 +182,14 @@ public final class Metastore implements Namespace {
             : Map.of(PROP_PROVIDER, "lance", PROP_LOCATION, folder);
     Column[] declared =
         Arrays.stream(columns.fields())
-            .map(column -> Column.create(column.name(), column.dataType(), column.nullable()))
+            .map(
+                column ->
+                    Column.create(
+                        column.name(),
+                        column.dataType(),
+                        column.nullable(),
+                        Scala.asJava(column.getComment()).orElse(null),
+                        null))
             .toArray(Column[]::new);
     try {
       spark().createTable(table, declared, new Transform[0], properties);

@@ -28,7 +28,6 @@ import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Strategy$;
-import org.apache.spark.sql.execution.dynamicpruning.PartitionPruning$;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 import scala.collection.IndexedSeq;
@@ -72,8 +71,7 @@ public final class NarrowedScanExec extends SparkPlan implements JavaNode {
     if (!(node instanceof FilterExec filter)) {
       return node;
     }
-    List<Expression> parts =
-        Conditions.conjuncts(filter.condition());
+    List<Expression> parts = Conditions.conjuncts(filter.condition());
     List<Expression> waiting = parts.stream().filter(NarrowedScanExec::waits).toList();
     boolean narrows =
         scanOf(filter.child()).isPresent()
