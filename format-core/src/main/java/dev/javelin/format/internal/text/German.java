@@ -1,6 +1,5 @@
 package dev.javelin.format.internal.text;
 
-
 /** The German stemmer of Snowball 3.1. A u or y between vowels is a capital while it works. */
 final class German {
   private static final String BEFORE_ST = "bdfghklmnt";

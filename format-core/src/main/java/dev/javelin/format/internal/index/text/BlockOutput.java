@@ -23,7 +23,7 @@ final class BlockOutput {
             | (value << 1 & 0x7F00)
             | (value << 2 & 0x7F0000)
             | (value << 3 & 0x7F000000);
-    LittleEndian.putInt(out, start, spread | (int) (0x80808080L >> Byte.SIZE * (4 - more)));
+    LittleEndian.putInt(out, start, spread | (int) (0x80808080L >> (Byte.SIZE * (4 - more))));
     out[start + 4] = (byte) (value >>> 28);
     return start + more + 1;
   }

@@ -56,7 +56,8 @@ final class PartitionBuffer implements TokenSink {
   }
 
   long memory() {
-    return listBytes + tokens.memory() + documents.byteSize() + 16L * lists.length;
+    long waitingBytes = (long) Integer.BYTES * waitingSize;
+    return listBytes + waitingBytes + tokens.memory() + documents.byteSize() + 16L * lists.length;
   }
 
   /** Adds a row, unless it has no token. */
