@@ -9,6 +9,7 @@ import dev.javelin.spark.internal.options.OfficialJar;
 import dev.javelin.spark.internal.options.Redaction;
 import dev.javelin.spark.internal.options.SessionSettings;
 import dev.javelin.spark.internal.options.WrongSpark;
+import dev.javelin.spark.internal.read.HandOverExec;
 import dev.javelin.spark.internal.read.NarrowedScanExec;
 import dev.javelin.spark.internal.search.SearchPlanning;
 import java.util.Collections;
@@ -111,6 +112,7 @@ public final class LanceExtensions implements SparkSessionExtensionsProvider {
     spark.injectPlannerStrategy(session -> new WritePlans());
     spark.injectQueryStagePrepRule(session -> new ShuffledReads());
     spark.injectColumnar(session -> new LateColumns());
+    spark.injectColumnar(session -> new HandOverExec.Insertion());
     spark.injectCheckRule(
         session ->
             plan -> {

@@ -92,6 +92,7 @@ final class RowChangePlans {
 
   private static LogicalPlan prepareNode(LogicalPlan node) {
     if (node instanceof WriteDelta write && write.operation() instanceof RowOperation operation) {
+      operation.takeOptions(((DataSourceV2Relation) write.table()).options());
       if (onlyFiltersAndProjects(write.query())) {
         operation.keepScanOrder();
       }

@@ -5,7 +5,6 @@ import static dev.javelin.spark.internal.shim.Scala.asJava;
 import dev.javelin.format.internal.blob.Blobs;
 import dev.javelin.format.internal.schema.Field;
 import dev.javelin.spark.internal.options.SessionSettings;
-import dev.javelin.spark.internal.read.HandOverExec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -53,12 +52,6 @@ public final class LateColumns extends ColumnarRule {
         return appliesTo(plan) ? rewrite(plan) : plan;
       }
     };
-  }
-
-  /** By now every engine has put in its nodes, and the scans are final. */
-  @Override
-  public Rule<SparkPlan> postColumnarTransitions() {
-    return new HandOverExec.Insertion();
   }
 
   static boolean appliesTo(SparkPlan plan) {

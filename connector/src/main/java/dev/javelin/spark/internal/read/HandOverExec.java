@@ -11,6 +11,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.execution.ColumnarRule;
 import org.apache.spark.sql.execution.ColumnarToRowTransition;
 import org.apache.spark.sql.execution.RowToColumnarTransition;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -32,11 +33,16 @@ public final class HandOverExec extends SparkPlan implements JavaNode {
 
   private final SparkPlan child;
 
-  /** Puts the node in wherever it helps. */
-  public static final class Insertion extends Rule<SparkPlan> {
+  /** Puts the node in last, when every engine has put in its own and the scans are final. */
+  public static final class Insertion extends ColumnarRule {
     @Override
-    public SparkPlan apply(SparkPlan plan) {
-      return plan.exists(HandOverExec::copiesScan) ? insert(plan) : plan;
+    public Rule<SparkPlan> postColumnarTransitions() {
+      return new Rule<>() {
+        @Override
+        public SparkPlan apply(SparkPlan plan) {
+          return plan.exists(HandOverExec::copiesScan) ? insert(plan) : plan;
+        }
+      };
     }
   }
 

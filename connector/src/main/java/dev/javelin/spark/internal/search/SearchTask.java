@@ -197,9 +197,7 @@ final class SearchTask {
   private void close() {
     setup.metrics().bytesRead().add(io.counters().bytes());
     setup.metrics().requests().add(io.counters().requests());
-    if (!io.store().isRemote()) { // Spark itself counts what Hadoop reads.
-      context.taskMetrics().inputMetrics().incBytesRead(io.counters().bytes());
-    }
+    StoreHandle.reportBytesRead(io, context);
     try (searcher) {
       closeResults();
     }

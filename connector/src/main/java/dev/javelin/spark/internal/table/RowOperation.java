@@ -46,6 +46,7 @@ public final class RowOperation implements SupportsDelta {
   /** Spark does not tell these; a rule finds them in the plan. */
   private @Nullable Assignments assignments;
 
+  private CaseInsensitiveStringMap targetOptions = CaseInsensitiveStringMap.empty();
   private boolean keepsScanOrder;
   private @Nullable Staging staging;
   private @Nullable LanceScanBuilder scan;
@@ -119,6 +120,11 @@ public final class RowOperation implements SupportsDelta {
     staging = receiver;
   }
 
+  /** Gives the options of the statement's target, which Spark 3.5 does not pass to the write. */
+  public void takeOptions(CaseInsensitiveStringMap options) {
+    targetOptions = options;
+  }
+
   /** Promises that only filters and projections lie between the scan and the write. */
   public void keepScanOrder() {
     keepsScanOrder = true;
@@ -154,7 +160,7 @@ public final class RowOperation implements SupportsDelta {
         Assignments written = assignments == null ? wholeRows() : assignments;
         return new RowChangeWrite(
             staging == null
-                ? target(table.ref(), read, checked(info.options()))
+                ? target(table.ref(), read, checked(targetOptions))
                 : target(
                     table.ref(),
                     read,
