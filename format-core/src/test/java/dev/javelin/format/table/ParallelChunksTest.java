@@ -209,9 +209,12 @@ class ParallelChunksTest {
     assertThat(store.list("")).isEmpty();
   }
 
-  /** In the second case there is room for 32 MiB, but the next chunk is out of reach anyway. */
+  /**
+   * In the second case there is room for 32 MiB, but the next chunk is out of reach anyway. A
+   * writer with a spare core takes in twice its memory before it stalls.
+   */
   @ParameterizedTest
-  @CsvSource({"1m, 16, 7", "8m, 64, 16"})
+  @CsvSource({"1m, 16, 8", "8m, 64, 24"})
   void readAheadIsBoundedSoChunksThatDoNotFitRunFewerAtOnce(
       String writerBytes, int chunkMebibytes, int mostRead) {
     Thread caller = Thread.currentThread();
