@@ -9,9 +9,12 @@ import org.opentest4j.TestAbortedException;
 
 /** On Spark 3.5, skips the rest of a test once Spark itself refuses one of the listed features. */
 final class Spark35Gaps implements TestExecutionExceptionHandler {
-  /** Only where the nearest of our callers is the test kit: the connector must not need them. */
+  /**
+   * Only in the test kit or in the Arrow reader that it gives: the connector must not need them.
+   */
   private static final String HALF_FLOATS_IN_A_TEST =
-      "NYI: FloatingPoint\\(HALF\\)\\s+(?:at (?!dev\\.javelin).*\\s+)*+at dev\\.javelin\\.format\\.testing";
+      "NYI: FloatingPoint\\(HALF\\)\\s+(?:at (?!dev\\.javelin).*\\s+)*?"
+          + "at (?:dev\\.javelin\\.format\\.testing|org\\.apache\\.arrow\\.vector\\.ipc\\.ArrowReader)";
 
   private static final Map<String, String> REFUSALS =
       Map.of(
