@@ -214,7 +214,7 @@ class ParallelChunksTest {
    * writer with a spare core takes in twice its memory before it stalls.
    */
   @ParameterizedTest
-  @CsvSource({"1m, 16, 8", "8m, 64, 24"})
+  @CsvSource({"1m, 16, 7", "8m, 64, 24"})
   void readAheadIsBoundedSoChunksThatDoNotFitRunFewerAtOnce(
       String writerBytes, int chunkMebibytes, int mostRead) {
     Thread caller = Thread.currentThread();
